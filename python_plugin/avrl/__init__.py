@@ -1,0 +1,6 @@
+"""avrl gives game agents ears. Start with `avrl.make` or the `avrl` command."""
+
+from avrl.envs.registry import make
+from avrl.errors import UsageError
+
+__all__ = ["UsageError", "make"]

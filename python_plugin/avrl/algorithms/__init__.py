@@ -1,0 +1,1 @@
+"""Learning rules and the experience they learn from. Nothing here imports mlagents."""

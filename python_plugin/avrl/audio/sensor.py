@@ -1,0 +1,48 @@
+"""Turns the sound that reached each agent since its last decision into its observation."""
+
+import numpy as np
+from numba import njit
+
+from avrl.audio.format import SILENCE, AudioFormat
+
+
+@njit(cache=True, nogil=True)
+def span_window(sound: np.ndarray, slices: int) -> np.ndarray:
+    """Cuts [agents, channels, frames] into equal slices and keeps each slice's first sample of largest magnitude."""
+    agents, channels, frames = sound.shape
+    window = np.zeros((agents, channels, slices), np.float32)
+    for agent in range(agents):
+        for channel in range(channels):
+            for part in range(slices):
+                start = part * frames // slices
+                stop = min(max((part + 1) * frames // slices, start + 1), frames)
+                peak = np.float32(0)
+                for sample in sound[agent, channel, start:stop]:
+                    peak = sample if abs(sample) > abs(peak) else peak
+                window[agent, channel, part] = peak
+    return window
+
+
+class AudioSensors:
+    """The audio sensors of a batch of agents."""
+
+    def __init__(self, audio_format: AudioFormat, num_agents: int) -> None:
+        self.format = audio_format
+        shape = (num_agents, audio_format.history, audio_format.channels, audio_format.per_ear)
+        self._windows = np.full(shape, SILENCE, np.float32)
+
+    def clear(self, agents: np.ndarray) -> None:
+        """Forgets what these agents heard, as a new episode must."""
+        self._windows[agents] = SILENCE
+
+    def hear(self, agents: np.ndarray, sound: np.ndarray) -> np.ndarray:
+        """Takes float32 [agents, 2, frames] in [-1, 1] and returns the observations, [agents, size]."""
+        if self.format.channels == 1:
+            sound = (sound[:, :1] + sound[:, 1:]) / 2
+        per_ear = self.format.per_ear
+        fresh = sound[:, :, -per_ear:] if self.format.rate else span_window(sound, per_ear)
+        old = self._windows[agents]
+        # A Latest window may be longer than one decision.
+        newest = np.concatenate([old[:, -1, :, fresh.shape[2] :], np.clip(fresh / 2 + SILENCE, 0, 1)], axis=2)
+        windows = self._windows[agents] = np.concatenate([old[:, 1:], newest[:, None]], axis=1)
+        return windows.reshape(len(agents), self.format.size)

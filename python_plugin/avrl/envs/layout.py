@@ -1,0 +1,93 @@
+"""A level as a text grid: `#` is wall and `.` is floor. The same file drives Rooms, Doom and the Unity scene."""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from avrl.errors import UsageError
+
+SHIPPED = Path(__file__).parent / "layouts"
+MAX_SIDE = 256  # cells
+_MAX_BYTES = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Positions are (x, y) in cells: x counts columns to the right, y counts rows downward."""
+
+    walls: np.ndarray  # bool [rows, columns]
+
+    @staticmethod
+    def load(name: str) -> "Layout":
+        """Reads a shipped layout by name, or a file by path."""
+        shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.txt"))}
+        path = shipped.get(name, Path(name))
+        if not path.is_file():
+            raise UsageError(f"There is no layout {name}. Give a text file, or one of: {', '.join(shipped)}.")
+        if path.stat().st_size > _MAX_BYTES:
+            raise UsageError(f"{name} is too large: a layout has at most {MAX_SIDE} rows and columns.")
+        try:
+            return Layout.parse(path.read_text(encoding="utf-8-sig"), name)
+        except UnicodeDecodeError:
+            raise UsageError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+
+    @staticmethod
+    def parse(text: str, source: str = "layout") -> "Layout":
+        numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+        rows = [line.strip() for _, line in numbered]
+
+        def fault(row: int, column: int, problem: str) -> UsageError:
+            number, line = numbered[row]
+            return UsageError(f"{source}, line {number}, column {line.index(rows[row]) + column + 1}: {problem}")
+
+        if not any("." in row for row in rows):
+            raise UsageError(f"{source} has no floor. Draw walls with # and floor with a full stop.")
+        width = len(rows[0])
+        if max(len(rows), width) > MAX_SIDE:
+            raise UsageError(f"{source} is too large: a layout has at most {MAX_SIDE} rows and columns.")
+        for y, row in enumerate(rows):
+            if len(row) != width:
+                raise fault(y, min(len(row), width), f"this row has {len(row)} cells. Give it {width}, like the first.")
+            for x, cell in enumerate(row):
+                if cell not in "#.":
+                    raise fault(y, x, f"{cell!r} is not a cell. Use # for wall and a full stop for floor.")
+                if cell == "." and (y in (0, len(rows) - 1) or x in (0, width - 1)):
+                    raise fault(y, x, "the floor is open to the outside. Close it with #.")
+        walls = np.array([[cell == "#" for cell in row] for row in rows])
+        for y, x in _cut_off_floor(walls)[:1]:
+            raise fault(y, x, "this floor cannot be reached from the rest. Open a door to it, or fill it with #.")
+        return Layout(walls)
+
+    @cached_property
+    def floor(self) -> np.ndarray:
+        """The centres of the floor cells, [cells, 2]."""
+        return np.argwhere(~self.walls)[:, ::-1] + 0.5
+
+    def draw_start(
+        self, rng: np.random.Generator, min_distance: float, max_distance: float
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """Random places for an agent and its target, and a heading in radians, clockwise from up the page."""
+        for start in self.floor[rng.permutation(len(self.floor))[:1024]]:
+            distances = np.hypot(*(self.floor - start).T)
+            targets = self.floor[(distances >= min_distance) & (distances <= max_distance)]
+            if len(targets):
+                return start, targets[rng.integers(len(targets))], rng.uniform(0, 2 * np.pi)
+        raise UsageError(
+            f"Found no two floor cells between {min_distance:g} and {max_distance:g} cells apart. "
+            "Lower min_distance, raise max_distance or use a larger layout."
+        )
+
+
+def _cut_off_floor(walls: np.ndarray) -> np.ndarray:
+    """The (row, column) of each floor cell that the first floor cell has no way to."""
+    unvisited = ~walls
+    frontier = deque([tuple(np.argwhere(unvisited)[0])])
+    while frontier:
+        y, x = frontier.popleft()
+        if unvisited[y, x]:
+            unvisited[y, x] = False
+            frontier.extend([(y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)])
+    return np.argwhere(unvisited)

@@ -1,0 +1,64 @@
+"""Finds the environment that an ENV names. Imports wait until one is made, so `import avrl` is instant."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from avrl.errors import UsageError
+
+if TYPE_CHECKING:
+    from mlagents_envs.base_env import BaseEnv
+    from mlagents_envs.side_channel import SideChannel
+
+    from avrl.envs.options import Options
+
+EDITOR = "editor"
+
+
+def in_process(env: str) -> tuple[type[Any], type[Options]] | None:
+    """The class and the options of one of our own environments; None for the Unity Editor or a build."""
+    if env == "rooms":
+        from avrl.envs.rooms.env import RoomsEnv, RoomsOptions
+
+        return RoomsEnv, RoomsOptions
+    return None
+
+
+def build_path(env: str) -> str | None:
+    """What ML-Agents takes as `file_name`: a path, or None for the Editor."""
+    import shutil
+
+    from mlagents_envs.env_utils import validate_environment_path
+
+    if env == EDITOR:
+        return None
+    path = env if validate_environment_path(env) else shutil.which(env)
+    if path is None:
+        raise UsageError(f"There is no environment {env}. Give rooms, doom, a ViZDoom .cfg, a Unity build or editor.")
+    return path
+
+
+def make(
+    env: str | os.PathLike[str],
+    num_agents: int = 16,
+    seed: int = 0,
+    *,
+    side_channels: Sequence[SideChannel] = (),
+    **options: Any,
+) -> BaseEnv:
+    """Makes `rooms`, `doom`, a ViZDoom `.cfg` file, a Unity build or `editor` into ML-Agents' low-level API.
+
+    Our environments' options are in docs/environments.md. For Unity, `num_agents` is sent as the number of training
+    areas and the options are `UnityEnvironment`'s.
+    """
+    env = os.fspath(env)
+    if found := in_process(env):
+        env_class, options_class = found
+        return env_class(options_class.from_mapping(options), num_agents, seed, side_channels)
+
+    from mlagents_envs.environment import UnityEnvironment
+
+    channels = list(side_channels)
+    return UnityEnvironment(build_path(env), seed=seed, num_areas=num_agents, side_channels=channels, **options)

@@ -1,0 +1,1 @@
+"""The four-room search, simulated without an engine."""

@@ -1,0 +1,1 @@
+"""Torch modules, all exportable to Unity. Nothing here imports mlagents."""

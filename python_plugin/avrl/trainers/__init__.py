@@ -1,0 +1,1 @@
+"""The glue between ML-Agents and our algorithms."""
