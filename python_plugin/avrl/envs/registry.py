@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 EDITOR = "editor"
 
 
+def is_doom_config(env: str) -> bool:
+    return env.lower().endswith(".cfg")
+
+
 def in_process(env: str) -> tuple[type[Any], type[Options]] | None:
     """The class and the options of one of our own environments; None for the Unity Editor or a build."""
     if env == "rooms":
