@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from avrl.errors import UsageError
@@ -21,12 +22,20 @@ def is_doom_config(env: str) -> bool:
     return env.lower().endswith(".cfg")
 
 
-def in_process(env: str) -> tuple[type[Any], type[Options]] | None:
+def in_process(env: str) -> tuple[Callable[..., Any], type[Options]] | None:
     """The class and the options of one of our own environments; None for the Unity Editor or a build."""
     if env == "rooms":
         from avrl.envs.rooms.env import RoomsEnv, RoomsOptions
 
         return RoomsEnv, RoomsOptions
+    if env == "doom":
+        from avrl.envs.doom.search import DoomSearchEnv, DoomSearchOptions
+
+        return DoomSearchEnv, DoomSearchOptions
+    if is_doom_config(env):
+        from avrl.envs.doom.scenario import ScenarioEnv, ScenarioOptions, find_config
+
+        return partial(ScenarioEnv, find_config(env)), ScenarioOptions
     return None
 
 

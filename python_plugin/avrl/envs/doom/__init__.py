@@ -1,0 +1,1 @@
+"""The ViZDoom engine behind the low-level API: the five-room search, or any scenario's `.cfg`."""

@@ -1,0 +1,113 @@
+"""What every Doom environment does: step the engines together, count their tics, and observe."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from mlagents_envs.base_env import ActionSpec, ActionTuple
+from mlagents_envs.side_channel import SideChannel
+
+from avrl.audio.sensor import AudioSensors
+from avrl.envs.doom.engine import Move, Settings, Start, Status
+from avrl.envs.doom.pool import EnginePool
+from avrl.envs.lockstep import Advance, LockstepEnv, seeker_spec
+from avrl.envs.options import Options, option
+
+SOUND_RATES = (11_025, 22_050, 44_100)
+
+
+def frame_skip_option(default: int) -> int:
+    return option(default, "tics, of 35 a second, that one decision lasts", within=(1, 350))
+
+
+@dataclass(frozen=True)
+class DoomOptions(Options):
+    rate: int = option(0, "Hz of a Latest window of consecutive samples; 0 gives Span", choices=(0, *SOUND_RATES))
+    audio: str = option("engine", "engine for Doom's own mix, or off for no audio sensor", choices=("engine", "off"))
+    frame_skip: int = frame_skip_option(4)
+    camera_width: int = option(80, "pixels across the 4:3 camera", choices=(80, 160, 320, 640))
+    workers: int = option(0, "processes that run the engines; 0 gives one for each core", within=(0, 1024))
+
+    @property
+    def sound_rate(self) -> int:
+        return self.rate or SOUND_RATES[0]
+
+    def engine_settings(self, config: str, folder: Path, files: dict[str, bytes]) -> Settings:
+        sound_rate = self.sound_rate if self.audio == "engine" else None
+        return Settings(config, folder, self.camera_width, self.frame_skip, sound_rate, files)
+
+
+DoomOptionsType = TypeVar("DoomOptionsType", bound=DoomOptions)
+
+
+class DoomEnv(LockstepEnv[DoomOptionsType]):
+    """Each agent has an engine to itself."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        actions: ActionSpec,
+        options: DoomOptionsType,
+        num_agents: int,
+        seed: int,
+        side_channels: Sequence[SideChannel],
+    ) -> None:
+        spec = seeker_spec(options, *settings.camera_shape[1:], actions)
+        if options.audio == "off":
+            spec = spec._replace(observation_specs=spec.observation_specs[1:])
+        super().__init__(spec, options, num_agents, seed, side_channels)
+        self.settings = settings
+        self._ears = AudioSensors(options.audio_format, num_agents)
+        self._tics_left = np.zeros(num_agents, np.int64)
+        self._pool = EnginePool(settings, num_agents, options.workers or _usable_cores())
+        self._reports = self._pool.reports
+
+    @abstractmethod
+    def _plan(self, agent: int, rng: np.random.Generator, options: DoomOptionsType) -> tuple[Start, int]:
+        """How this agent's next episode starts, and its timeout in tics."""
+
+    @abstractmethod
+    def _buttons(self, actions: ActionTuple) -> np.ndarray:
+        """The value of each of the engine's buttons, [agents, buttons]."""
+
+    def _judge(self, rewards: np.ndarray, ended: np.ndarray, alive: np.ndarray) -> None:
+        """Adds, in place, rules that the engine does not know."""
+
+    def _sound(self, agents: np.ndarray) -> np.ndarray:
+        return self._reports.sounds[agents]
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _begin(
+        self, agents: np.ndarray, rngs: list[np.random.Generator], options: list[DoomOptionsType]
+    ) -> list[np.ndarray]:
+        starts = {}
+        for agent, rng, episode in zip(agents.tolist(), rngs, options, strict=True):
+            starts[agent], self._tics_left[agent] = self._plan(agent, rng, episode)
+        self._pool.start(starts)
+        self._ears.clear(agents)
+        return self._observe(agents)
+
+    def _advance(self, actions: ActionTuple) -> Advance:
+        tics = np.minimum(self._tics_left, self.options.frame_skip)
+        self._pool.move(list(map(Move, self._buttons(actions).tolist(), tics.tolist())))
+        self._tics_left -= tics
+        statuses = self._reports.statuses
+        alive, ended = statuses != Status.DIED.value, statuses == Status.ENDED.value
+        rewards = np.where(alive, self._reports.rewards, 0)
+        self._judge(rewards, ended, alive)
+        over = (statuses != Status.PLAYING.value) | (self._tics_left <= 0)
+        return Advance(self._observe(self._agents), rewards, ended, over & ~ended)
+
+    def _observe(self, agents: np.ndarray) -> list[np.ndarray]:
+        frames = self._reports.frames[agents]
+        return [frames] if self.options.audio == "off" else [self._ears.hear(agents, self._sound(agents)), frames]
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
