@@ -1,6 +1,6 @@
 """avrl gives game agents ears. Start with `avrl.make` or the `avrl` command."""
 
-from avrl.envs.registry import make
+from avrl.envs.registry import make, make_vector
 from avrl.errors import UsageError
 
-__all__ = ["UsageError", "make"]
+__all__ = ["UsageError", "make", "make_vector"]

@@ -23,6 +23,24 @@ def span_window(sound: np.ndarray, slices: int) -> np.ndarray:
     return window
 
 
+@njit(cache=True, nogil=True)
+def _append(windows: np.ndarray, agents: np.ndarray, fresh: np.ndarray) -> np.ndarray:
+    """Moves these agents' histories on by one decision of `fresh` samples, and returns a copy of them."""
+    _, history, channels, per_ear = windows.shape
+    kept = per_ear - fresh.shape[2]  # a Latest window may be longer than one decision
+    for index, agent in enumerate(agents):
+        for channel in range(channels):
+            ear = windows[agent, :, channel]
+            for age in range(history - 1):
+                for i in range(per_ear):
+                    ear[age, i] = ear[age + 1, i]
+            for i in range(kept):
+                ear[-1, i] = ear[-1, i + per_ear - kept]
+            for i in range(kept, per_ear):
+                ear[-1, i] = min(max(fresh[index, channel, i - kept] / 2 + SILENCE, 0), 1)
+    return windows[agents]
+
+
 class AudioSensors:
     """The audio sensors of a batch of agents."""
 
@@ -41,8 +59,4 @@ class AudioSensors:
             sound = (sound[:, :1] + sound[:, 1:]) / 2
         per_ear = self.format.per_ear
         fresh = sound[:, :, -per_ear:] if self.format.rate else span_window(sound, per_ear)
-        old = self._windows[agents]
-        # A Latest window may be longer than one decision.
-        newest = np.concatenate([old[:, -1, :, fresh.shape[2] :], np.clip(fresh / 2 + SILENCE, 0, 1)], axis=2)
-        windows = self._windows[agents] = np.concatenate([old[:, 1:], newest[:, None]], axis=1)
-        return windows.reshape(len(agents), self.format.size)
+        return _append(self._windows, agents, fresh).reshape(len(agents), self.format.size)

@@ -74,7 +74,9 @@ class Options:
 
     def with_parameters(self: OptionsType, values: Mapping[str, float]) -> OptionsType:
         """These options as one episode sees them. ML-Agents sends every parameter as a float."""
-        changes = {name: round(v) if isinstance(getattr(self, name), int) else v for name, v in values.items()}
+        changes: dict[str, Any] = {
+            name: round(v) if isinstance(getattr(self, name), int) else v for name, v in values.items()
+        }
         return dataclasses.replace(self, **changes) if changes else self
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from avrl.errors import UsageError
 
 if TYPE_CHECKING:
+    from gymnasium.vector import VectorEnv
     from mlagents_envs.base_env import BaseEnv
     from mlagents_envs.side_channel import SideChannel
 
@@ -75,3 +76,12 @@ def make(
 
     channels = list(side_channels)
     return UnityEnvironment(build_path(env), seed=seed, num_areas=num_agents, side_channels=channels, **options)
+
+
+def make_vector(env: str | os.PathLike[str], num_agents: int = 16, seed: int = 0, **options: Any) -> VectorEnv:
+    """Makes `rooms`, `doom` or a ViZDoom `.cfg` file into a Gymnasium vector environment."""
+    from avrl.envs.gymnasium_view import VectorView
+
+    if not in_process(os.fspath(env)):
+        raise UsageError(f"There is no Gymnasium view of {env}. Give rooms, doom or a ViZDoom .cfg.")
+    return VectorView(make(env, num_agents, seed, **options))

@@ -1,5 +1,6 @@
 """One ViZDoom engine, set up so that a decision costs as little as it can."""
 
+import os
 import shutil
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -95,7 +96,8 @@ def new_game(settings: Settings) -> vizdoom.DoomGame:
         game.set_doom_game_path(str(settings.folder / game.get_doom_game_path()))
     if game.get_doom_config_path():
         # A copy, because the engine rewrites this file when it exits.
-        game.set_doom_config_path(shutil.copyfile(settings.folder / game.get_doom_config_path(), "scenario.ini"))
+        ini = settings.folder / game.get_doom_config_path()
+        game.set_doom_config_path(shutil.copyfile(ini, f"{os.getpid()}.ini") if ini.is_file() else "")
     width = max(settings.camera_width, _NARROWEST)
     game.set_config(
         {

@@ -1,6 +1,5 @@
 """What every Doom environment does: step the engines together, count their tics, and observe."""
 
-import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from mlagents_envs.base_env import ActionSpec, ActionTuple
 from mlagents_envs.side_channel import SideChannel
 
 from avrl.audio.sensor import AudioSensors
+from avrl.envs.doom.cores import usable_cores
 from avrl.envs.doom.engine import Move, Settings, Start, Status
 from avrl.envs.doom.pool import EnginePool
 from avrl.envs.lockstep import Advance, LockstepEnv, seeker_spec
@@ -63,7 +63,7 @@ class DoomEnv(LockstepEnv[DoomOptionsType]):
         self.settings = settings
         self._ears = AudioSensors(options.audio_format, num_agents)
         self._tics_left = np.zeros(num_agents, np.int64)
-        self._pool = EnginePool(settings, num_agents, options.workers or _usable_cores())
+        self._pool = EnginePool(settings, num_agents, options.workers or len(usable_cores()))
         self._reports = self._pool.reports
 
     @abstractmethod
@@ -107,7 +107,3 @@ class DoomEnv(LockstepEnv[DoomOptionsType]):
     def _observe(self, agents: np.ndarray) -> list[np.ndarray]:
         frames = self._reports.frames[agents]
         return [frames] if self.options.audio == "off" else [self._ears.hear(agents, self._sound(agents)), frames]
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from avrl.envs.doom import openal
+from avrl.envs.doom import cores, openal
 from avrl.envs.doom.engine import Move, Reports, Settings, Start, Status
 from avrl.errors import UsageError
 
@@ -60,7 +60,7 @@ class EnginePool:
         asked = []
         for index, worker in enumerate(self._workers):
             if batch := [(agent, requests[agent]) for agent in worker.agents if agent in requests]:
-                worker.send(batch)
+                worker.ask(batch)
                 asked.append(index)
         for index in asked:
             if not self._workers[index].answers():
@@ -70,7 +70,8 @@ class EnginePool:
 
     def _launch(self, agents: range) -> "_Worker":
         worker = _Worker(agents, self._folder, self._variables)
-        worker.send((os.getpid(), self._settings, self._folder / "reports", self._num_agents, agents))
+        share = cores.share_of(agents.start, agents.step)
+        worker.ask((os.getpid(), share, self._settings, self._folder / "reports", self._num_agents, agents))
         return worker
 
     def _replace(self, index: int) -> None:
@@ -96,8 +97,15 @@ class _Worker:
             )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._owes_answer = False
 
-    def send(self, message: object) -> None:
+    def ask(self, message: object) -> None:
+        if self._owes_answer:  # Ctrl-C cut the last wait short
+            self.answers()
+        self._owes_answer = True
+        self._send(message)
+
+    def _send(self, message: object) -> None:
         with suppress(OSError):  # a dead worker is noticed when it fails to answer
             pickle.dump(message, self._requests)
             self._requests.flush()
@@ -108,6 +116,7 @@ class _Worker:
             error = pickle.load(self._replies)
         except EOFError:
             return False
+        self._owes_answer = False
         if error:
             raise UsageError(error)
         return True
@@ -117,7 +126,7 @@ class _Worker:
             raise UsageError(f"The Doom engine did not start. Check the scenario's files.\n{_tail(self._folder)}")
 
     def stop(self) -> None:
-        self.send(None)
+        self._send(None)
         with suppress(OSError):
             self._requests.close()
         self._replies.close()

@@ -17,7 +17,7 @@ from typing import NoReturn
 
 import vizdoom
 
-from avrl.envs.doom import openal
+from avrl.envs.doom import cores, openal
 from avrl.envs.doom.engine import Engine, Reports
 
 _PATIENCE = 60  # seconds that one engine may take over one request
@@ -63,7 +63,8 @@ def main() -> None:
         _take_engines_along()
     engines: dict[int, Engine] = {}
     with suppress(EOFError, BrokenPipeError):
-        parent, settings, reports_path, num_agents, agents = pickle.load(requests)
+        parent, share, settings, reports_path, num_agents, agents = pickle.load(requests)
+        cores.keep_to(share)
         watchdog = _Watchdog(parent)
         watchdog.start()
         reports = Reports.open(reports_path, settings, num_agents)
@@ -73,6 +74,9 @@ def main() -> None:
                 engines[agent] = Engine(settings, reports, agent)
         except vizdoom.ViZDoomNoOpenALSoundException:
             pickle.dump(openal.MISSING, replies)
+            return
+        except vizdoom.FileDoesNotExistException as error:
+            pickle.dump(f"{error} Put it there, or correct its path in the .cfg.", replies)
             return
         while True:
             watchdog.busy_since = None

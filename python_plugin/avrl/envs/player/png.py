@@ -10,7 +10,11 @@ _RGB = 2  # PNG's colour type
 
 
 def encode_frames(frames: np.ndarray, compress: bool) -> list[bytes]:
-    """Encodes uint8 [frames, channels, height, width] as Unity does: three channels to a PNG, one after another."""
+    """Encodes uint8 [frames, channels, height, width] as Unity does: three channels to a PNG, one after another.
+
+    Flat colours are always compressed, as that costs less than sending them. Other frames are only if `compress`.
+    """
+    compress = compress or _is_flat(frames[0])
     count, channels, height, width = frames.shape
     # Each row starts with a zero byte, which means "no filter".
     rows = np.zeros((count, -(-channels // 3), height, 1 + 3 * width), np.uint8)
@@ -20,6 +24,10 @@ def encode_frames(frames: np.ndarray, compress: bool) -> list[bytes]:
     tail = _chunk(b"IEND", b"")
     level = zlib.Z_BEST_SPEED if compress else zlib.Z_NO_COMPRESSION
     return [b"".join(head + _chunk(b"IDAT", zlib.compress(image, level)) + tail for image in frame) for frame in rows]
+
+
+def _is_flat(frame: np.ndarray) -> bool:
+    return np.count_nonzero(frame[0, :, 1:] != frame[0, :, :-1]) < frame[0].size / 10
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:

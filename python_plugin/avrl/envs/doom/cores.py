@@ -1,0 +1,25 @@
+"""Shares the CPU's cores out among the workers."""
+
+import os
+import sys
+
+
+def usable_cores() -> list[int]:
+    return sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else list(range(os.cpu_count() or 1))
+
+
+def share_of(worker: int, workers: int) -> list[int]:
+    cores = usable_cores()
+    return cores[worker % len(cores) :: workers]
+
+
+def keep_to(cores: list[int]) -> None:
+    """Keeps this process, and those that it starts, on these cores. Only Linux can.
+
+    A worker and its engine wake each other twice a tic, which costs far less on one core than between two.
+    """
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, cores)
+        if len(cores) == 1:
+            # The one that is woken then lets the other go to sleep first.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
