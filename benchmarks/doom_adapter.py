@@ -15,9 +15,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-import numpy as np
-
 import avrl
+import numpy as np
 from avrl.envs.doom import openal, wad
 from avrl.envs.doom.engine import Settings, new_game
 from avrl.envs.lockstep import BEHAVIOR

@@ -10,10 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import vizdoom
 
+from avrl.envs.doom import openal
+from avrl.errors import UsageError
+
 TICS_PER_SECOND = 35
 
 _NARROWEST = 160  # pixels that the engine can render
 _SETTLING_TICS = 2  # for console commands to take effect and their sounds to start
+_LISTENING_TICS = 10
 _ARGUMENTS = (
     "-nomusic "
     "+snd_efx 0 "  # reverb crashes some OpenAL versions
@@ -139,10 +143,25 @@ class Engine:
 
     def _launch(self) -> None:
         self._game = new_game(self._settings)
-        self._game.init()
+        try:
+            self._game.init()
+        except vizdoom.FileDoesNotExistException as error:
+            raise UsageError(f"{error} Put it there, or correct its path in the .cfg.") from None
         # Both ends have these open by now. Without their names they cannot be left behind, however we exit.
         for name in Path("/dev/shm").glob(f"ViZDoom*{self._game.get_instance_id()}"):
             name.unlink()
+        if self._settings.sound_rate and not self._is_audible():
+            self._game.close()
+            raise UsageError(openal.MISSING)
+
+    def _is_audible(self) -> bool:
+        """Without OpenAL the engine reports no fault, so only listening tells."""
+        self._game.send_game_command("playsound menu/choose")
+        for _ in range(_LISTENING_TICS):
+            self._game.advance_action(1)
+            if (state := self._game.get_state()) and state.audio_buffer.any():
+                return True
+        return False
 
     def _begin(self, start: Start) -> float:
         self._game.set_seed(start.seed)

@@ -21,10 +21,12 @@ from avrl.envs.options import SearchOptions, option
 
 _ACTIONS = 4
 # The last button is no action: it gives the player a random heading as an episode starts.
+# The start waits out a map's first 8 tics, in which the player cannot move or turn.
 _CONFIG = """
 doom_scenario_path = search.wad
 available_buttons = { MOVE_FORWARD MOVE_BACKWARD TURN_LEFT TURN_RIGHT TURN_LEFT_RIGHT_DELTA }
 living_reward = -1
+episode_start_time = 8
 render_hud = false
 render_weapon = false
 render_crosshair = false

@@ -15,10 +15,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-import vizdoom
-
-from avrl.envs.doom import cores, openal
+from avrl.envs.doom import cores
 from avrl.envs.doom.engine import Engine, Reports
+from avrl.errors import UsageError
 
 _PATIENCE = 60  # seconds that one engine may take over one request
 
@@ -72,11 +71,8 @@ def main() -> None:
             for agent in agents:
                 watchdog.busy_since = time.monotonic()
                 engines[agent] = Engine(settings, reports, agent)
-        except vizdoom.ViZDoomNoOpenALSoundException:
-            pickle.dump(openal.MISSING, replies)
-            return
-        except vizdoom.FileDoesNotExistException as error:
-            pickle.dump(f"{error} Put it there, or correct its path in the .cfg.", replies)
+        except UsageError as error:
+            pickle.dump(str(error), replies)
             return
         while True:
             watchdog.busy_since = None
