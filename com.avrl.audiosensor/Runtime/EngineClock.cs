@@ -1,0 +1,21 @@
+using System;
+using System.Threading;
+using Avrl.Audio.Core;
+using UnityEngine;
+
+namespace Avrl.Audio
+{
+    sealed class EngineClock : IEngineClock
+    {
+        public float TimeScale { get => Time.timeScale; set => Time.timeScale = value; }
+
+        public float FrameTime { get => Time.captureDeltaTime; set => Time.captureDeltaTime = value; }
+
+        public float StepTime => Time.fixedDeltaTime;
+
+        public double Now => Time.realtimeSinceStartupAsDouble;
+
+        // Application.targetFrameRate would not do: vSync overrides it.
+        public void Sleep(double seconds) => Thread.Sleep(TimeSpan.FromSeconds(seconds));
+    }
+}
