@@ -1,0 +1,56 @@
+using System.Collections.Generic;
+using System.Linq;
+using System.Numerics;
+using Avrl.Audio.Core;
+
+/// <summary>The C# half of test_mixer_parity.py.</summary>
+static class MixerCommands
+{
+    public sealed class Source
+    {
+        public float[] Clip { get; set; }
+        public int Rate { get; set; }
+        public float Pitch { get; set; }
+        public float Volume { get; set; }
+        public float MinDistance { get; set; }
+        public bool Loop { get; set; }
+
+        /// <summary>One for each decision.</summary>
+        public float[][] Positions { get; set; }
+    }
+
+    public sealed class Vector
+    {
+        public AudioFormat Format { get; set; }
+        public Source[] Sources { get; set; }
+
+        /// <summary>The way to the listener's right, at each decision.</summary>
+        public float[][] Rights { get; set; }
+    }
+
+    [Command]
+    public static object Mix(Vector[] vectors) =>
+        vectors.Select(vector => new { vector.Format.Name, Observations = Observe(vector).ToArray() });
+
+    static IEnumerable<float[]> Observe(Vector vector)
+    {
+        var game = new Game();
+        var ear = game.AddEar(vector.Format);
+        var sources = vector.Sources.Select(given =>
+        {
+            var source = game.AddSource(new Clip(given.Clip, given.Rate));
+            (source.Pitch, source.Loop) = (given.Pitch, given.Loop);
+            (source.Emission.Volume, source.Emission.MinDistance) = (given.Volume, given.MinDistance);
+            source.Play();
+            game.World.Play(source);
+            return source;
+        }).ToArray();
+        for (var decision = 0; decision < vector.Rights.Length; decision++)
+        {
+            ear.Right = new Vector3(vector.Rights[decision]);
+            foreach (var (source, given) in sources.Zip(vector.Sources))
+                source.Emission.Position = new Vector3(given.Positions[decision]);
+            yield return game.Decide(ear);
+        }
+    }
+}
