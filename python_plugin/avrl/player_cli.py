@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from avrl.envs.player.launcher import stop_when_trainer_dies
 from avrl.envs.registry import in_process, is_doom_config
 from avrl.errors import UsageError
 
@@ -34,6 +35,7 @@ def _main(program: str, env: str, flags: list[str], about: str) -> None:
     unity.add_argument("-logfile", default="-", metavar="PATH", help="write all output to this file")
     unity.add_argument("-nographics", "-batchmode", action="store_true", help="accepted; there is never a window")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_when_trainer_dies()
     try:
         # The trainer discards our output, so the log opens before anything else can fail.
         _send_output_to(unity.parse_known_args(flags)[0].logfile)

@@ -28,9 +28,9 @@ def act(env: BaseEnv, actions: object) -> tuple[DecisionSteps, TerminalSteps]:
 
 def record(env: BaseEnv, decisions: int, seed: int = 0) -> list[np.ndarray]:
     """Resets, plays random actions and returns everything that the agents were given."""
-    (spec,) = env.behavior_specs.values()
     rng = np.random.default_rng(seed)
     env.reset()
+    (spec,) = env.behavior_specs.values()
     seen = list(steps(env)[0].obs)
     for _ in range(decisions):
         going, done = act(env, rng.integers(spec.action_spec.discrete_branches[0], size=len(steps(env)[0])))
@@ -64,6 +64,10 @@ def _living() -> dict[int, tuple[int, str]]:
     table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat=,comm="], text=True)
     rows = [line.split(maxsplit=3) for line in table.splitlines()]
     return {int(pid): (int(parent), Path(name).name) for pid, parent, state, name in rows if state[0] != "Z"}
+
+
+def children(parent: int) -> list[int]:
+    return [pid for pid, (its_parent, _) in _living().items() if its_parent == parent]
 
 
 def engines_under(ancestor: int | None = None) -> dict[int, int]:

@@ -28,7 +28,7 @@ def cast_ray(walls: np.ndarray, x: float, y: float, dx: float, dy: float) -> flo
 
 @njit(cache=True)
 def shortest_route(walls: np.ndarray, start: tuple[float, float], goal: tuple[float, float]) -> float:
-    """The length of the shortest open route that bends only at cell centres (Theta*), to about one per cent."""
+    """The shortest open route that bends only at cell centres (Theta*), about 2% long on average."""
     cost = np.full(walls.shape, np.inf)
     cost[int(start[1]), int(start[0])] = 0.0
     frontier = [(0.0, 0.0, start, start)]  # estimate of the whole, length so far, cell, last bend

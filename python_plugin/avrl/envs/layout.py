@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from avrl.envs.text_files import read_text
 from avrl.errors import UsageError
 
 SHIPPED = Path(__file__).parent / "layouts"
@@ -30,7 +31,7 @@ class Layout:
         if path.stat().st_size > _MAX_BYTES:
             raise UsageError(f"{name} is too large: a layout has at most {MAX_SIDE} rows and columns.")
         try:
-            return Layout.parse(path.read_text(encoding="utf-8-sig"), name)
+            return Layout.parse(read_text(path), name)
         except UnicodeDecodeError:
             raise UsageError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -159,7 +159,7 @@ class Engine:
         self._game.send_game_command("playsound menu/choose")
         for _ in range(_LISTENING_TICS):
             self._game.advance_action(1)
-            if (state := self._game.get_state()) and state.audio_buffer.any():
+            if (state := self._game.get_state()) and np.count_nonzero(np.asarray(state.audio_buffer)):
                 return True
         return False
 

@@ -12,6 +12,7 @@ from mlagents_envs.side_channel import SideChannel
 from avrl.envs.doom.engine import Start
 from avrl.envs.doom.env import DoomEnv, DoomOptions
 from avrl.envs.options import option
+from avrl.envs.text_files import read_text
 from avrl.errors import UsageError
 
 _DELTA_RANGE = 10.0  # degrees or map units a tic, for a full continuous action
@@ -40,7 +41,7 @@ class ScenarioEnv(DoomEnv[ScenarioOptions]):
     def __init__(
         self, path: Path, options: ScenarioOptions, num_agents: int, seed: int, side_channels: Sequence[SideChannel]
     ) -> None:
-        config = path.read_text(encoding="utf-8-sig", errors="replace")
+        config = read_text(path, errors="replace")
         game = _checked_game(config, path)
         self._timeout = game.get_episode_timeout() or _NO_TIMEOUT
         self._is_delta = np.array([vizdoom.is_delta_button(button) for button in game.get_available_buttons()])
