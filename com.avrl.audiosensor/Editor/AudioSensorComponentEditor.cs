@@ -62,13 +62,14 @@ namespace Avrl.Audio.Editor
             var (format, area) = (sensor.Format, sensor.EffectiveArea);
             EditorGUILayout.LabelField("Observation", $"{sensor.SensorName}, {format.Size} floats");
             if (sensor.Source == AudioSensorSource.Simulated)
-                EditorGUILayout.LabelField("Hears", (area != null ? area.name + " and " : "") + "sources outside all areas");
+                EditorGUILayout.LabelField("Area", area != null ? area.name : "None: sources outside all areas");
             else if (sensor.Owner.GetComponentInChildren<AudioListener>(true) == null)
-                EditorGUILayout.HelpBox("The Audio Listener is not on this agent, so it hears from elsewhere.", MessageType.Warning);
+                EditorGUILayout.HelpBox("It hears from the Audio Listener, not from here.", MessageType.Warning);
             if (!Application.IsPlaying(sensor) || sensor.Hearing == null)
                 return;
+            var newest = sensor.Observation.Slice(format.Size - format.Samples);
             for (var channel = 0; channel < format.Channels; channel++)
-                DrawWaveform(sensor.Observation.Slice(format.Size - format.Samples + channel * format.PerEar, format.PerEar));
+                DrawWaveform(newest.Slice(channel * format.PerEar, format.PerEar));
             DrawLevel("Left", sensor.LeftLevel);
             DrawLevel("Right", sensor.RightLevel);
         }
@@ -90,7 +91,8 @@ namespace Avrl.Audio.Editor
         {
             var decibels = 20 * Mathf.Log10(level);
             var text = level > 0 ? $"{ear}: {decibels:F1} dB" : $"{ear}: silent";
-            EditorGUI.ProgressBar(EditorGUILayout.GetControlRect(), Mathf.InverseLerp(k_QuietestDecibels, 0, decibels), text);
+            var fill = Mathf.InverseLerp(k_QuietestDecibels, 0, decibels);
+            EditorGUI.ProgressBar(EditorGUILayout.GetControlRect(), fill, text);
         }
     }
 }

@@ -32,13 +32,15 @@ namespace Avrl.Audio
         [SerializeField, Min(1), Delayed, Tooltip("Decisions in one observation, oldest first.")]
         int m_History = 1;
 
-        [SerializeField, Delayed, Tooltip("Put before the sensor's name, to tell two audio sensors of one agent apart.")]
+        [SerializeField, Delayed]
+        [Tooltip("Put before the sensor's name, to tell two audio sensors of one agent apart.")]
         string m_NamePrefix = "";
 
         [SerializeField, Range(0, 1), Tooltip("The chance that a decision gets its audio. Otherwise it gets silence.")]
         float m_AudioProbability = 1;
 
-        [SerializeField, Tooltip("The object that holds this agent's training area. Empty: the agent's top-most parent.")]
+        [SerializeField]
+        [Tooltip("The object that holds this agent's training area. Empty: the agent's top-most parent.")]
         Transform m_Area;
 
         [SerializeField, Tooltip("Colliders on these layers muffle the sounds behind them. Nothing: no occlusion.")]
@@ -92,7 +94,7 @@ namespace Avrl.Audio
         /// <summary>What the agent observed at its last decision; empty before it is initialized.</summary>
         public ReadOnlySpan<float> Observation => Hearing == null ? default : Hearing.Observation;
 
-        /// <summary>RMS of both ears between the last two decisions. A full-scale sine straight ahead gives 0.5.</summary>
+        /// <summary>RMS of both ears between the last two decisions; 0.5 for a full-scale sine ahead.</summary>
         public float Level => Hearing?.Level ?? 0;
 
         /// <summary>RMS of the left ear between the last two decisions.</summary>

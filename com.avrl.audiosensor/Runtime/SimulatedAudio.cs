@@ -25,7 +25,7 @@ namespace Avrl.Audio
                 feed.World.Stop(feed.Track(source));
         }
 
-        /// <summary>Like <see cref="AudioSource.PlayOneShot(AudioClip, float)"/>: adds a clip to what it plays.</summary>
+        /// <summary>Like <see cref="AudioSource.PlayOneShot(AudioClip, float)"/>: plays a clip on top.</summary>
         public static void PlayOneShot(AudioSource source, AudioClip clip, float volumeScale = 1)
         {
             RequireClip(clip);
@@ -49,7 +49,8 @@ namespace Avrl.Audio
         {
             RequireClip(clip);
             var feed = AudioSensorDriver.Simulated;
-            feed?.World.PlayOneShot(Emission.At(position.ToNumerics(), feed.AreaOf(inArea), volume), feed.Clips.Get(clip));
+            var emission = Emission.At(position.ToNumerics(), feed?.AreaOf(inArea), volume);
+            feed?.World.PlayOneShot(emission, feed.Clips.Get(clip));
             if (!AudioSensorDriver.EngineIsHeard)
                 return;
             // Not AudioSource.PlayClipAtPoint: every area would hear its source as well.

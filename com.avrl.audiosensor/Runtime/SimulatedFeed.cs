@@ -98,7 +98,7 @@ namespace Avrl.Audio
             return playing;
         }
 
-        /// <summary>Whether AudioSource.isPlaying means anything on this machine, which may have no sound device.</summary>
+        /// <summary>Whether AudioSource.isPlaying means anything here, where there may be no sound device.</summary>
         static bool EnginePlays()
         {
             var probe = new GameObject("Audio Sensor probe").AddComponent<AudioSource>();

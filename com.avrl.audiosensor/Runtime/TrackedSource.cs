@@ -52,6 +52,7 @@ namespace Avrl.Audio
 
         public override void WarnOfHiddenSound() => Debug.LogWarning(
             $"Audio Sensor: '{Source.name}' plays something that the Simulated source cannot follow: PlayOneShot, a " +
-            "delayed start or an Audio Random Container. Use SimulatedAudio.PlayOneShot or SimulatedAudio.Play.", Source);
+            "delayed start or an Audio Random Container. Use SimulatedAudio.PlayOneShot or SimulatedAudio.Play.",
+            Source);
     }
 }

@@ -109,7 +109,7 @@ def test_the_inspector_draws_every_serialized_field(engine):
 @pytest.mark.parametrize(("scene", "source"), [("Paper", "Listener"), ("Fast", "Simulated")])
 def test_a_scene_offers_the_trainer_what_rooms_does(scene, source):
     builder = by_kind(SCENES / f"{scene}.unity")["FourRoomsScene"]
-    assert f"{source} = {builder['m_AudioSource']}," in (PACKAGE / "Runtime/AudioSensorOptions.cs").read_text()
+    assert f"{source} = {builder['m_SensorSource']}," in (PACKAGE / "Runtime/AudioSensorOptions.cs").read_text()
     assert BY_GUID[builder["m_Layout"]["guid"]].name == "four_rooms.txt"
     prefab = BY_GUID[builder["m_Seeker"]["guid"]]
     assert documents(prefab)[builder["m_Seeker"]["fileID"]].kind == "SeekerAgent"

@@ -52,7 +52,7 @@ namespace Avrl.Audio.Core
 
         internal void BeginEpisode(long firstOneShot) => (FirstOneShot, Block) = (firstOneShot, Block + 1);
 
-        /// <summary>Takes the frames that fall in this span of microseconds, which need not be a whole number.</summary>
+        /// <summary>Takes the frames that fall in this span of microseconds; their number may vary.</summary>
         internal void BeginBlock(long start, long length)
         {
             var first = FramesBefore(start);
@@ -65,11 +65,8 @@ namespace Avrl.Audio.Core
             m_Right.AsSpan().Clear();
         }
 
-        internal void Add(ReadOnlySpan<float> voice, float leftGain, float rightGain)
-        {
-            Mixer.Add(voice, leftGain, m_Left);
-            Mixer.Add(voice, rightGain, m_Right);
-        }
+        internal void Add(ReadOnlySpan<float> voice, float leftGain, float rightGain) =>
+            Mixer.Add(voice, leftGain, rightGain, m_Left, m_Right);
 
         internal void EndBlock() => Hearing.Hear(m_Left.AsSpan(0, Frames), m_Right.AsSpan(0, Frames));
 

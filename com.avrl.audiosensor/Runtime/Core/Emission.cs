@@ -39,7 +39,8 @@ namespace Avrl.Audio.Core
             Area = area, Position = position, Volume = volume, SpatialBlend = 1, MinDistance = 1, MaxDistance = 500,
         };
 
-        public readonly float GainAt(float distance) => Volume * (1 - SpatialBlend + SpatialBlend * RolloffAt(distance));
+        public readonly float GainAt(float distance) =>
+            Volume * (1 - SpatialBlend + SpatialBlend * RolloffAt(distance));
 
         /// <summary>Constant-power pan. The sine of the bearing is 1 for a sound straight to the right.</summary>
         public readonly (float left, float right) Pan(float sineOfBearing)

@@ -35,14 +35,15 @@ namespace Avrl.Audio.Core
         public float Balance => LeftLevel + RightLevel > 0 ? (RightLevel - LeftLevel) / (LeftLevel + RightLevel) : 0;
 
         /// <param name="format">The layout of the observation.</param>
-        /// <param name="isPresent">Asked once a decision; false makes that decision silent. Null: always present.</param>
+        /// <param name="isPresent">Asked once a decision; false makes that decision silent. Null: always.</param>
         public Hearing(AudioFormat format, Func<bool> isPresent = null)
         {
             (Format, m_IsPresent) = (format, isPresent);
             m_Observation = new float[format.Size];
             m_Windows = new IWindow[format.Channels];
             for (var channel = 0; channel < format.Channels; channel++)
-                m_Windows[channel] = format.Rate == null ? new SpanWindow(format.PerEar) : new LatestWindow(format.PerEar);
+                m_Windows[channel] =
+                    format.Rate == null ? new SpanWindow(format.PerEar) : new LatestWindow(format.PerEar);
             Clear();
         }
 

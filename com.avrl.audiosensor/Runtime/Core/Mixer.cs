@@ -42,24 +42,34 @@ namespace Avrl.Audio.Core
             }
         }
 
-        /// <summary>Adds a mono voice to one channel of a mix.</summary>
-        public static void Add(ReadOnlySpan<float> voice, float gain, Span<float> mix)
+        /// <summary>Adds a mono voice to a stereo mix.</summary>
+        public static void Add(ReadOnlySpan<float> voice, float leftGain, float rightGain, float[] left, float[] right)
         {
             var done = 0;
             // Where vectors are emulated they are slower than the plain loop.
             if (Vector.IsHardwareAccelerated)
             {
                 var from = MemoryMarshal.Cast<float, Vector<float>>(voice);
-                var to = MemoryMarshal.Cast<float, Vector<float>>(mix);
+                var toLeft = MemoryMarshal.Cast<float, Vector<float>>(left.AsSpan());
+                var toRight = MemoryMarshal.Cast<float, Vector<float>>(right.AsSpan());
                 for (var i = 0; i < from.Length; i++)
-                    to[i] += from[i] * gain;
+                {
+                    var samples = from[i];
+                    toLeft[i] += samples * leftGain;
+                    toRight[i] += samples * rightGain;
+                }
                 done = from.Length * Vector<float>.Count;
             }
             for (var i = done; i < voice.Length; i++)
-                mix[i] += voice[i] * gain;
+            {
+                var sample = voice[i];
+                left[i] += sample * leftGain;
+                right[i] += sample * rightGain;
+            }
         }
 
-        internal static double Wrap(double cursor, int length) => cursor - Math.Floor(cursor / length) * length;
+        internal static double Wrap(double cursor, int length) =>
+            cursor >= 0 && cursor < length ? cursor : cursor - Math.Floor(cursor / length) * length;
 
         static int FramesClearOfEnds(int length, double cursor, double step, int most)
         {
@@ -78,7 +88,8 @@ namespace Avrl.Audio.Core
             {
                 var index = (int)(position >> 32);
                 var sample = clip[index];
-                output[i] = sample + (clip[index + 1] - sample) * ((position & uint.MaxValue) * (float)(1 / k_FixedOne));
+                var fraction = (position & uint.MaxValue) * (float)(1 / k_FixedOne);
+                output[i] = sample + (clip[index + 1] - sample) * fraction;
             }
         }
     }

@@ -86,7 +86,8 @@ namespace Avrl.Audio.Core
         }
 
         // A playhead within reach of zero started there; one further on was put there.
-        void Start(in PlayerState state, double reach) => Voice.Start(state.Clip, state.Playhead > reach ? state.Playhead : 0);
+        void Start(in PlayerState state, double reach) =>
+            Voice.Start(state.Clip, state.Playhead > reach ? state.Playhead : 0);
 
         bool Jumped(in PlayerState state, double reach)
         {
@@ -104,7 +105,8 @@ namespace Avrl.Audio.Core
 
         /// <summary>The most samples that the engine can have played since it was last asked.</summary>
         double Reach(in PlayerState state, double now) =>
-            (now - m_LastTime + k_Slack) * Math.Max(Math.Abs(state.Pitch), Math.Abs(m_Last.Pitch)) * (state.Clip?.Rate ?? 0);
+            (now - m_LastTime + k_Slack) * Math.Max(Math.Abs(state.Pitch), Math.Abs(m_Last.Pitch)) *
+            (state.Clip?.Rate ?? 0);
 
         // The engine's own one-shots, delayed starts and random containers play without moving the playhead.
         void WatchForHiddenSound(SoundSource source, in PlayerState state, double now)

@@ -1,6 +1,6 @@
 namespace Avrl.Audio.Core
 {
-    /// <summary>Set-ups in which an agent would hear the wrong thing. Each method returns the message, or null.</summary>
+    /// <summary>Set-ups in which an agent would hear the wrong thing. Each method gives a message, or null.</summary>
     public static class SetupFaults
     {
         /// <summary>Seconds that the engine's mixer may stand still.</summary>
@@ -25,8 +25,8 @@ namespace Avrl.Audio.Core
                 return "Agents with different parents share one top-level object, which may be one training area or " +
                     "several. Set Area on each Audio Sensor to the object that holds its training area.";
             if (engineVoices > 0 && playingSources >= engineVoices)
-                return $"All {engineVoices} of Unity's voices are playing, so it stops sources to start others. Raise " +
-                    "Project Settings > Audio > Max Virtual Voices, or use fewer areas.";
+                return $"All {engineVoices} of Unity's voices are playing, so it stops sources to start others. " +
+                    "Raise Project Settings > Audio > Max Virtual Voices, or use fewer areas.";
             return null;
         }
 

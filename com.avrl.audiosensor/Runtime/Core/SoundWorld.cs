@@ -88,7 +88,7 @@ namespace Avrl.Audio.Core
 
         public void PlayOneShot(in Emission emission, Clip clip) => StartOneShot(clip, null, emission, 1);
 
-        /// <summary>Lets every ear hear the next <paramref name="seconds"/> of the sources that are active now.</summary>
+        /// <summary>Lets every ear hear the next <paramref name="seconds"/> of the active sources.</summary>
         public void Step(IReadOnlyList<SoundSource> sources, double seconds)
         {
             var length = (long)Math.Round(seconds * Second);
@@ -112,7 +112,8 @@ namespace Avrl.Audio.Core
             var shot = m_OneShots.Find(candidate => !candidate.Voice.IsSounding);
             if (shot == null)
                 m_OneShots.Add(shot = new OneShot());
-            (shot.Source, shot.Emission, shot.VolumeScale, shot.Number) = (source, emission, volumeScale, m_OneShotsPlayed++);
+            (shot.Source, shot.Emission, shot.VolumeScale) = (source, emission, volumeScale);
+            shot.Number = m_OneShotsPlayed++;
             shot.Voice.Pitch = 1;
             shot.Voice.Start(clip, 0);
         }
@@ -192,7 +193,7 @@ namespace Avrl.Audio.Core
             var sound = m_Rendered.AsSpan(0, ear.Frames);
             if (m_RenderedRate != ear.Rate)
                 voice.Render(m_RenderedRate = ear.Rate, ear.Delay, sound);
-            var walls = ear.CountWalls != null && emission.SpatialBlend > 0 ? ear.CountWalls(emission.Position, source) : 0;
+            var walls = emission.SpatialBlend > 0 ? ear.CountWalls?.Invoke(emission.Position, source) ?? 0 : 0;
             if (walls > 0)
             {
                 sound.CopyTo(m_Muffled);

@@ -43,9 +43,9 @@ namespace Avrl.Audio.Core
             {
                 var start = (int)((long)slice * m_Count / samples.Length);
                 var stop = (int)((slice + 1L) * m_Count / samples.Length);
-                var peak = m_Peaks[start];
-                for (var i = start + 1; i < stop; i++)
-                    peak = Larger(peak, m_Peaks[i]);
+                var peak = 0f;
+                foreach (var sample in m_Peaks.AsSpan(start, Math.Max(stop - start, 1)))
+                    peak = Larger(peak, sample);
                 samples[slice] = peak;
             }
             Clear();

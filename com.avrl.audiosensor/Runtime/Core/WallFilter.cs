@@ -15,13 +15,13 @@ namespace Avrl.Audio.Core
         public void Apply(Span<float> sound, int walls, Ear ear)
         {
             var continuing = ear.Block == m_NextBlock ? m_Walls : 0;
-            var smoothing = 1 - MathF.Exp(-2 * MathF.PI * ear.WallCutoff / ear.Rate);
-            var gain = ear.WallGain;
+            var pole = MathF.Exp(-2 * MathF.PI * ear.WallCutoff / ear.Rate);
+            var gain = ear.WallGain * (1 - pole);
             for (var wall = 0; wall < walls; wall++)
             {
                 var output = wall < continuing ? m_Outputs[wall] : 0;
                 for (var i = 0; i < sound.Length; i++)
-                    sound[i] = output += smoothing * (gain * sound[i] - output);
+                    sound[i] = output = pole * output + gain * sound[i];
                 // Left to decay through silence, the state would stay denormal, which is slow.
                 m_Outputs[wall] = Math.Abs(output) < 1e-20f ? 0 : output;
             }

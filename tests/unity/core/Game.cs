@@ -25,7 +25,8 @@ sealed class WallClockSource : SoundSource
 
     public override bool PlaysOnAwake => OnAwake;
 
-    public void Play(int from = 0) => (m_StartedAt, m_StartedFrom) = (m_Game.EnginePlays ? m_Game.WallTime : null, from);
+    public void Play(int from = 0) =>
+        (m_StartedAt, m_StartedFrom) = (m_Game.EnginePlays ? m_Game.WallTime : null, from);
 
     public void Stop() => (m_StartedAt, m_StartedFrom) = (null, 0);
 
@@ -73,21 +74,21 @@ sealed class Game
         World = new SoundWorld(() => WallTime, enginePlays);
     }
 
-    public static Clip Constant(double seconds = 1, float value = 1) =>
-        new(Enumerable.Repeat(value, (int)(seconds * 48000)).ToArray(), 48000);
+    public static Clip Constant(double seconds = 1, float value = 1) => Record(seconds, _ => value);
 
     public static Clip Noise(double seconds, int seed = 0)
     {
         var random = new Random(seed);
-        return new(Enumerable.Range(0, (int)(seconds * 44100)).Select(_ => random.NextSingle() - 0.5f).ToArray(), 44100);
+        return Record(seconds, _ => random.NextDouble() - 0.5, 44100);
     }
 
-    public static Clip Sine(double frequency) =>
-        new(Enumerable.Range(0, 48000).Select(i => (float)Math.Sin(2 * Math.PI * frequency * i / 48000)).ToArray(), 48000);
+    public static Clip Sine(double frequency) => Record(1, time => Math.Sin(2 * Math.PI * frequency * time));
 
     /// <summary>Each sample is its own time in seconds, divided by ten.</summary>
-    public static Clip Ramp(double seconds) =>
-        new(Enumerable.Range(0, (int)(seconds * 48000)).Select(i => i / 480000f).ToArray(), 48000);
+    public static Clip Ramp(double seconds) => Record(seconds, time => time / 10);
+
+    static Clip Record(double seconds, Func<double, double> sound, int rate = 48000) =>
+        new(Enumerable.Range(0, (int)(seconds * rate)).Select(i => (float)sound((double)i / rate)).ToArray(), rate);
 
     public Ear AddEar(AudioFormat format = null, object area = null)
     {

@@ -45,7 +45,8 @@ static class ListenerTests
     {
         foreach (var rate in new[] { 48000, 16000, 22050, 64000 })
         {
-            var (random, output, hearing) = (new Random(rate), new Output(), new Hearing(new AudioFormat(rate, rate: rate)));
+            var (random, output) = (new Random(rate), new Output());
+            var hearing = new Hearing(new AudioFormat(rate, rate: rate));
             var tap = new OutputTap(output, hearing);
             for (var step = 0; step < 40; step++)
             {

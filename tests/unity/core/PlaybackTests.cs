@@ -128,7 +128,8 @@ static class PlaybackTests
     public static void TheEnginesOwnOneShotsGetOneWarning()
     {
         var game = new Game(1);
-        var (bare, withClip, plain) = (game.AddSource(null), game.AddSource(Game.Constant()), game.AddLoop(Game.Constant()));
+        var (bare, withClip) = (game.AddSource(null), game.AddSource(Game.Constant()));
+        var plain = game.AddLoop(Game.Constant());
         bare.OneShotUntil = withClip.OneShotUntil = 2;
         game.Step(100);
         Check.That((bare.Warnings, withClip.Warnings, plain.Warnings) == (1, 1, 0));

@@ -42,23 +42,28 @@ static class RulesCommands
     {
         var (layout, random) = (new Layout(search.Layout), new Random(0));
         return Enumerable.Range(0, 2000).Select(_ => Episode.Draw(layout, search.Options(), random))
-            .Select(episode => new[] { episode.Place.X, episode.Place.Y, episode.Target.X, episode.Target.Y, episode.Heading })
+            .Select(episode =>
+                new[] { episode.Place.X, episode.Place.Y, episode.Target.X, episode.Target.Y, episode.Heading })
             .ToArray();
     });
 
     [Command]
     public static object Replay(Search[] searches) => searches.Select(search =>
     {
-        var (start, target) = (new Point(search.Start[0], search.Start[1]), new Point(search.Target[0], search.Target[1]));
+        var start = new Point(search.Start[0], search.Start[1]);
+        var target = new Point(search.Target[0], search.Target[1]);
         var episode = new Episode(new Layout(search.Layout), search.Options(), start, target, search.Heading);
         var game = new Game();
         var ear = game.AddEar();
-        game.AddLoop(new Clip(Scenario.Tone(), Scenario.ToneRate), ToWorld(target)).Emission.Volume = episode.Options.Volume;
+        var hum = game.AddLoop(new Clip(Scenario.Tone(), Scenario.ToneRate), ToWorld(target));
+        hum.Emission.Volume = episode.Options.Volume;
         object Observe()
         {
             ear.Position = ToWorld(episode.Place);
-            ear.Right = Vector3.Transform(Vector3.UnitX, Quaternion.CreateFromYawPitchRoll((float)episode.Heading, 0, 0));
-            return new { Pose = new[] { episode.Place.X, episode.Place.Y, episode.Heading }, Audio = game.Decide(ear), episode.IsOver };
+            ear.Right =
+                Vector3.Transform(Vector3.UnitX, Quaternion.CreateFromYawPitchRoll((float)episode.Heading, 0, 0));
+            var pose = new[] { episode.Place.X, episode.Place.Y, episode.Heading };
+            return new { Pose = pose, Audio = game.Decide(ear), episode.IsOver };
         }
 
         var steps = new List<object> { Observe() };

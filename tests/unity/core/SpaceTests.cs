@@ -14,8 +14,9 @@ static class SpaceTests
         game.AddLoop(Game.Constant());
         game.Decide(near);
         far.Hearing.Decide();
-        Check.Same(new[] { near.Hearing.LeftLevel, near.Hearing.RightLevel, near.Hearing.Balance }, new[] { 0, 0.5f, 1 }, 1e-5);
-        Check.Same(new[] { far.Hearing.LeftLevel, far.Hearing.RightLevel, far.Hearing.Balance }, new[] { 0.125f, 0, -1 }, 1e-5);
+        static float[] Levels(Hearing hearing) => new[] { hearing.LeftLevel, hearing.RightLevel, hearing.Balance };
+        Check.Same(Levels(near.Hearing), new[] { 0, 0.5f, 1 }, 1e-5);
+        Check.Same(Levels(far.Hearing), new[] { 0.125f, 0, -1 }, 1e-5);
     }
 
     [Test]
@@ -46,7 +47,8 @@ static class SpaceTests
     [Test]
     public static void TheThreeRolloffsFollowUnitysCurves()
     {
-        var emission = new Emission { Volume = 0.5f, SpatialBlend = 1, MinDistance = 2, MaxDistance = 10, Curve = x => 1 - x * x / 2 };
+        var emission = new Emission { Volume = 0.5f, SpatialBlend = 1, MinDistance = 2, MaxDistance = 10 };
+        emission.Curve = x => 1 - x * x / 2;
         float[] Gains(Rolloff rolloff)
         {
             emission.Rolloff = rolloff;
@@ -85,7 +87,8 @@ static class SpaceTests
             game.AddLoop(Game.Sine(frequency));
             game.Decide(behind);
             var pole = Math.Exp(-2 * Math.PI * 1000 / 48000);
-            var response = (1 - pole) / (1 - Complex.FromPolarCoordinates(pole, 2 * Math.PI * frequency / 48000)).Magnitude;
+            var response =
+                (1 - pole) / (1 - Complex.FromPolarCoordinates(pole, 2 * Math.PI * frequency / 48000)).Magnitude;
             Check.Near(game.Gain(behind) / Game.Centre, Math.Pow(0.5 * response, walls), 1e-4);
             Check.Near(game.Gain(open) / Game.Centre, 1, 1e-4);
         }

@@ -29,13 +29,16 @@ static class SerializationCommands
 
     static IEnumerable<string> Paths(Type type)
     {
-        const BindingFlags declared = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+        const BindingFlags declared =
+            BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
         for (; type != null && type != typeof(MonoBehaviour); type = type.BaseType)
         {
-            foreach (var field in type.GetFields(declared).Where(field => field.IsPublic || field.IsDefined(typeof(SerializeField))))
+            foreach (var field in type.GetFields(declared)
+                .Where(field => field.IsPublic || field.IsDefined(typeof(SerializeField))))
             {
                 yield return field.Name;
-                if (field.FieldType.IsEnum || !field.FieldType.IsDefined(typeof(SerializableAttribute)) || field.FieldType.Namespace == "System")
+                if (field.FieldType.IsEnum || !field.FieldType.IsDefined(typeof(SerializableAttribute)) ||
+                    field.FieldType.Namespace == "System")
                     continue;
                 foreach (var inner in Paths(field.FieldType))
                     yield return $"{field.Name}.{inner}";

@@ -17,10 +17,12 @@ static class Program
     static void Main(string[] args)
     {
         AssemblyLoadContext.Default.Resolving += LoadFromUnity;
-        var options = new JsonSerializerOptions { IncludeFields = true, PropertyNamingPolicy = JsonNamingPolicy.SnakeCaseLower };
+        var options =
+            new JsonSerializerOptions { IncludeFields = true, PropertyNamingPolicy = JsonNamingPolicy.SnakeCaseLower };
         var command = MethodsWith<CommandAttribute>().Single(method => method.Name == args[0]);
         var input = Console.In.ReadToEnd();
-        var arguments = command.GetParameters().Select(p => JsonSerializer.Deserialize(input, p.ParameterType, options));
+        var arguments =
+            command.GetParameters().Select(p => JsonSerializer.Deserialize(input, p.ParameterType, options));
         Console.Write(JsonSerializer.Serialize(command.Invoke(null, arguments.ToArray()), options));
     }
 
@@ -41,11 +43,13 @@ static class Program
         });
 
     static IEnumerable<MethodInfo> MethodsWith<T>() where T : Attribute =>
-        typeof(Program).Assembly.GetTypes().SelectMany(type => type.GetMethods()).Where(method => method.IsDefined(typeof(T)));
+        typeof(Program).Assembly.GetTypes().SelectMany(type => type.GetMethods())
+            .Where(method => method.IsDefined(typeof(T)));
 
     static Assembly LoadFromUnity(AssemblyLoadContext context, AssemblyName name)
     {
-        var path = Path.GetFullPath(Path.Combine(Environment.GetEnvironmentVariable("UNITY_MANAGED_DIR") ?? "", name.Name + ".dll"));
+        var folder = Environment.GetEnvironmentVariable("UNITY_MANAGED_DIR") ?? "";
+        var path = Path.GetFullPath(Path.Combine(folder, name.Name + ".dll"));
         return File.Exists(path) ? context.LoadFromAssemblyPath(path) : null;
     }
 }

@@ -20,7 +20,7 @@ namespace Avrl.FourRooms
         Shader m_FlatShader;
 
         [SerializeField, Tooltip("Listener builds one area. Simulated builds as many as the trainer's --num-areas.")]
-        AudioSensorSource m_AudioSource = AudioSensorSource.Listener;
+        AudioSensorSource m_SensorSource = AudioSensorSource.Listener;
 
         Scenery m_Scenery;
 
@@ -30,12 +30,13 @@ namespace Avrl.FourRooms
             Time.fixedDeltaTime = 1f / (Scenario.DecisionsPerSecond * SeekerAgent.StepsPerDecision);
             // Reading the instance connects to the trainer, which sends the number of areas and the random seed.
             var academy = Academy.Instance;
-            var isFastTraining = academy.IsCommunicatorOn && m_AudioSource == AudioSensorSource.Simulated;
+            var isFastTraining = academy.IsCommunicatorOn && m_SensorSource == AudioSensorSource.Simulated;
             // Spares whoever sits beside the machine every area's tone at once. Simulated sensors still hear.
             AudioListener.volume = isFastTraining ? 0 : 1;
             try
             {
-                BuildAreas(new Layout(m_Layout.text, m_Layout.name), isFastTraining ? Math.Max(academy.NumAreas, 1) : 1);
+                var count = isFastTraining ? Math.Max(academy.NumAreas, 1) : 1;
+                BuildAreas(new Layout(m_Layout.text, m_Layout.name), count);
             }
             catch (FormatException fault)
             {
@@ -55,7 +56,8 @@ namespace Avrl.FourRooms
                 var area = new GameObject($"Area {index}");
                 area.SetActive(false);
                 // On one plane, an area's outer wall hides all the others.
-                area.transform.position = new Vector3(index % perRow * (layout.Columns + 1), 0, index / perRow * (layout.Rows + 1));
+                area.transform.position =
+                    new Vector3(index % perRow * (layout.Columns + 1), 0, index / perRow * (layout.Rows + 1));
                 m_Scenery.BuildRooms(area.transform);
                 AddSeeker(layout, area.transform, index == 0);
                 area.SetActive(true);
@@ -66,7 +68,7 @@ namespace Avrl.FourRooms
         {
             var seeker = Instantiate(m_Seeker, area);
             seeker.Enter(layout, m_Scenery.BuildTarget(area));
-            seeker.GetComponent<AudioSensorComponent>().Source = m_AudioSource;
+            seeker.GetComponent<AudioSensorComponent>().Source = m_SensorSource;
             var eye = seeker.GetComponent<CameraSensorComponent>();
             eye.Camera.backgroundColor = Scenery.ToColour(Scenario.SkyColour);
             eye.Camera.farClipPlane = new Vector2(layout.Columns, layout.Rows).magnitude;

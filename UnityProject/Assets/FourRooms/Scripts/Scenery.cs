@@ -5,7 +5,7 @@ using Object = UnityEngine.Object;
 
 namespace Avrl.FourRooms
 {
-    /// <summary>Builds a layout's floor, walls and target from unlit cubes. All areas share its materials and tone.</summary>
+    /// <summary>Builds a layout's floor, walls and target from unlit cubes. Areas share materials and tone.</summary>
     sealed class Scenery : IDisposable
     {
         readonly Layout m_Layout;
@@ -28,7 +28,8 @@ namespace Avrl.FourRooms
         public static Color ToColour(int rgb) => new Color32((byte)(rgb >> 16), (byte)(rgb >> 8), (byte)rgb, 255);
 
         /// <summary>Seen from above with z up, the area looks like the layout's text.</summary>
-        public static Vector3 ToLocal(Point point, float height) => new Vector3((float)point.X, height, -(float)point.Y);
+        public static Vector3 ToLocal(Point point, float height) =>
+            new Vector3((float)point.X, height, -(float)point.Y);
 
         public void BuildRooms(Transform area)
         {
@@ -43,7 +44,8 @@ namespace Avrl.FourRooms
 
         public AudioSource BuildTarget(Transform area)
         {
-            var source = Cube("Target", area, m_Target, Vector3.zero, Scenario.TargetSize * Vector3.one).AddComponent<AudioSource>();
+            var cube = Cube("Target", area, m_Target, Vector3.zero, Scenario.TargetSize * Vector3.one);
+            var source = cube.AddComponent<AudioSource>();
             source.clip = m_Tone;
             source.loop = true;
             source.playOnAwake = false;

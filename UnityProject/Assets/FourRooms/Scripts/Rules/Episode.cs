@@ -39,10 +39,13 @@ namespace Avrl.FourRooms.Rules
             foreach (var start in layout.Floor.OrderBy(_ => random.Next()).Take(k_MostStartsTried))
             {
                 var targets = layout.Floor
-                    .Where(cell => start.DistanceTo(cell) >= options.MinDistance && start.DistanceTo(cell) <= options.MaxDistance)
+                    .Where(cell => start.DistanceTo(cell) >= options.MinDistance)
+                    .Where(cell => start.DistanceTo(cell) <= options.MaxDistance)
                     .ToList();
-                if (targets.Count > 0)
-                    return new Episode(layout, options, start, targets[random.Next(targets.Count)], 2 * Math.PI * random.NextDouble());
+                if (targets.Count == 0)
+                    continue;
+                var target = targets[random.Next(targets.Count)];
+                return new Episode(layout, options, start, target, 2 * Math.PI * random.NextDouble());
             }
             throw new ArgumentException(
                 $"Found no two floor cells between {options.MinDistance} and {options.MaxDistance} cells apart. " +

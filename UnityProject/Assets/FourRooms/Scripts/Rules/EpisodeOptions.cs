@@ -25,7 +25,8 @@ namespace Avrl.FourRooms.Rules
                 var value = parameter(name, fallback);
                 if (value >= least && value <= most)
                     return value;
-                throw new ArgumentException($"The environment parameter {name} is {value}. Set it between {least} and {most}.");
+                throw new ArgumentException(
+                    $"The environment parameter {name} is {value}. Set it between {least} and {most}.");
             }
 
             MinDistance = Read("min_distance", 5, 0);

@@ -29,7 +29,8 @@ namespace Avrl.FourRooms.Rules
             FormatException Fault(int row, int column, string problem)
             {
                 var indent = lines[row].text.Length - lines[row].text.TrimStart().Length;
-                return new FormatException($"{source}, line {lines[row].number}, column {indent + column + 1}: {problem}");
+                return new FormatException(
+                    $"{source}, line {lines[row].number}, column {indent + column + 1}: {problem}");
             }
 
             if (!m_Rows.Any(row => row.Contains('.')))
@@ -41,7 +42,10 @@ namespace Avrl.FourRooms.Rules
             {
                 var width = m_Rows[y].Length;
                 if (width != Columns)
-                    throw Fault(y, Math.Min(width, Columns), $"this row has {width} cells. Give it {Columns}, like the first.");
+                {
+                    throw Fault(y, Math.Min(width, Columns),
+                        $"this row has {width} cells. Give it {Columns}, like the first.");
+                }
                 for (var x = 0; x < Columns; x++)
                 {
                     if (IsWall(x, y))
@@ -55,7 +59,10 @@ namespace Avrl.FourRooms.Rules
             }
             Floor = floor;
             if (FindCutOffFloor() is Point cell)
-                throw Fault(cell.Row, cell.Column, "this floor cannot be reached from the rest. Open a door to it, or fill it with #.");
+            {
+                throw Fault(cell.Row, cell.Column,
+                    "this floor cannot be reached from the rest. Open a door to it, or fill it with #.");
+            }
         }
 
         public bool IsWall(int column, int row) => m_Rows[row][column] == '#';

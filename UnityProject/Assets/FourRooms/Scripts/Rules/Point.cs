@@ -14,6 +14,7 @@ namespace Avrl.FourRooms.Rules
 
         public int Row => (int)Y;
 
-        public double DistanceTo(Point other) => Math.Sqrt((other.X - X) * (other.X - X) + (other.Y - Y) * (other.Y - Y));
+        public double DistanceTo(Point other) =>
+            Math.Sqrt((other.X - X) * (other.X - X) + (other.Y - Y) * (other.Y - Y));
     }
 }

@@ -10,10 +10,9 @@ namespace Avrl.FourRooms.Rules
         {
             var cost = new double?[layout.Rows, layout.Columns];
             cost[start.Row, start.Column] = 0;
-            var frontier = new SortedSet<(double estimate, double length, double x, double y, double bendX, double bendY)>
-            {
-                (0, 0, start.X, start.Y, start.X, start.Y),
-            };
+            var frontier =
+                new SortedSet<(double estimate, double length, double x, double y, double bendX, double bendY)>();
+            frontier.Add((0, 0, start.X, start.Y, start.X, start.Y));
             while (frontier.Count > 0)
             {
                 var best = frontier.Min;
