@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from avrl.errors import UsageError
 
 SILENCE = 0.5
@@ -60,3 +62,10 @@ class AudioFormat:
                 "Correct its name or its size."
             )
         return AudioFormat(size // history, channels, history, int(match["rate"]) if match["rate"] else None)
+
+
+def drop_audio(observations: np.ndarray, probability: float, rng: np.random.Generator) -> np.ndarray:
+    """Keeps each agent's audio with this probability, and silences it otherwise."""
+    if probability >= 1:
+        return observations
+    return np.where(rng.random((len(observations), 1)) < probability, observations, np.float32(SILENCE))

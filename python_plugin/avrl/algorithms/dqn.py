@@ -1,0 +1,119 @@
+"""Deep Q-learning, with optional double Q, dueling and n-step returns."""
+
+import copy
+import math
+from typing import Any
+
+import attr
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from avrl.algorithms.experience import Segment, as_tensors, percept_of
+from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, scheduled
+from avrl.algorithms.replay import Replay
+from avrl.errors import UsageError
+from avrl.networks.blueprint import Blueprint
+from avrl.networks.q_network import QNetwork
+from avrl.settings import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
+
+_REFILL = 10_000  # rows that a resumed run collects first: a few correlated ones would undo what it has learned
+
+
+@attr.s(auto_attribs=True)
+class DQNSettings(LearnerSettings):
+    learning_rate_schedule: str = setting("constant", "linear falls to 0 at max_steps", choices=SCHEDULES)
+    batch_size: int = setting(64, "transitions in one gradient step", within=AT_LEAST_1)
+    buffer_size: int = setting(50_000, "decisions that the replay holds", within=(2, math.inf))
+    buffer_init_steps: int = setting(1000, "decisions collected before learning starts", within=AT_LEAST_0)
+    steps_per_update: float = setting(4.0, "decisions, of all agents, for each gradient step", within=POSITIVE)
+    optimizer: str = setting("adam", "the paper's is rmsprop", choices=("adam", "rmsprop"))
+    target_update_steps: int = setting(1000, "decisions between copies to the target network", within=AT_LEAST_1)
+    epsilon_start: float = setting(1.0, "chance of a random action at first", within=FRACTION)
+    epsilon_end: float = setting(0.1, "chance of a random action at last", within=FRACTION)
+    exploration_fraction: float = setting(0.2, "share of max_steps over which that chance falls", within=FRACTION)
+    epsilon_test: float = setting(0.05, "chance of a random action in --inference and avrl eval", within=FRACTION)
+    double_q: bool = setting(True, "the network picks the next action, and the target network values it")
+    dueling: bool = setting(True, "learn a state's value apart from the actions' advantages")
+    n_steps: int = setting(3, "rewards summed before bootstrapping", within=(1, 1000))
+
+
+class DQN(Learner):
+    network: QNetwork
+    settings: DQNSettings
+    updates: Tensor
+
+    def __init__(self, blueprint: Blueprint, settings: DQNSettings, extrinsic: Signal, seed: int) -> None:
+        super().__init__(settings, extrinsic, seed)
+        if blueprint.actions.continuous:
+            raise UsageError("av_dqn takes only discrete actions, and this game has continuous ones. Use av_ppo.")
+        self.network = QNetwork(blueprint, settings.dueling)
+        self.target = copy.deepcopy(self.network).requires_grad_(False)
+        if settings.optimizer == "adam":
+            self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+        else:
+            self.optimizer = torch.optim.RMSprop(self.network.parameters(), alpha=0.9, eps=1e-6, foreach=True)
+        self.register_buffer("updates", torch.zeros((), dtype=torch.int64))
+        self.replay = Replay(settings.buffer_size)
+        self._warm_up = max(settings.buffer_init_steps, settings.batch_size)  # decisions still to collect
+        self._unspent = 0.0  # decisions that have had no gradient step yet
+
+    @property
+    def steps_wanted(self) -> int:
+        return max(
+            math.ceil(self._warm_up + self.settings.steps_per_update - self._unspent), not self.replay.transitions
+        )
+
+    def set_progress(self, progress: float, training: bool) -> None:
+        settings = self.settings
+        explored = progress / settings.exploration_fraction if settings.exploration_fraction else 1
+        epsilon = scheduled("linear", settings.epsilon_start, settings.epsilon_end, explored)
+        self.network.epsilon = epsilon if training else settings.epsilon_test
+
+    def add(self, segment: Segment) -> None:
+        super().add(segment)
+        percept = percept_of(as_tensors(segment.rows, self.device))
+        self.network.encoder.absorb(percept.inputs)
+        self.replay.add(segment, self.loudness_rewards(percept).roll(-1).cpu().numpy())
+        self._unspent += max(len(segment) - self._warm_up, 0)
+        self._warm_up = max(self._warm_up - len(segment), 0)
+
+    def update(self, progress: float) -> None:
+        settings = self.settings
+        self.set_learning_rate(progress)
+        self.stats["Policy/Epsilon"].append(self.network.epsilon)
+        period = max(round(settings.target_update_steps / settings.steps_per_update), 1)
+        while self._unspent >= settings.steps_per_update:
+            self.descend(self._loss())
+            self._unspent -= settings.steps_per_update
+            self.updates += 1
+            if self.updates.item() % period == 0:
+                self.warm_start()
+
+    def _loss(self) -> Tensor:
+        settings, network = self.settings, self.network
+        paths = self.replay.sample(settings.batch_size, settings.n_steps, self.extrinsic.gamma, self.rng)
+        first, last = as_tensors(paths.first, self.device), as_tensors(paths.last, self.device)
+        with torch.no_grad():
+            scores = _scores(self.target, last)
+            best = network.best(_scores(network, last) if settings.double_q else scores, last["allowed"])
+            rewards = torch.from_numpy(paths.rewards[:, 0] * self.reward_weight() + paths.rewards[:, 1])
+            discounts = torch.from_numpy(paths.discounts)
+            targets = rewards.to(self.device) + discounts.to(self.device) * network.value_of(scores, best)
+        values = network.value_of(_scores(network, first), first["action"])
+        loss = functional.smooth_l1_loss(values, targets)
+        self.stats["Losses/Value Loss"].append(loss.item())
+        self.stats["Policy/Extrinsic Value Estimate"].append(targets.mean().item())
+        return loss
+
+    def warm_start(self) -> None:
+        self.target.load_state_dict(self.network.state_dict())
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        super().restore(snapshot)
+        if self.updates:
+            self._warm_up = max(self._warm_up, min(_REFILL, self.settings.buffer_size))
+
+
+def _scores(network: QNetwork, columns: dict[str, Tensor]) -> Tensor:
+    return network.scores(network.features(percept_of(columns))[0])

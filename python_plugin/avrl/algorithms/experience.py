@@ -1,0 +1,86 @@
+"""How experience travels from the agents to a learner, and how it is stored."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from avrl.networks.agent import Percept
+
+#: Arrays with a row for each decision: `input_0`..., `state`, `allowed`, `action`, `log_prob` and `reward`.
+Rows = dict[str, np.ndarray]
+
+
+@dataclass
+class Segment:
+    """Consecutive decisions of one agent in one episode, and one more row for what it perceived after them.
+
+    In that last row only the inputs and the state mean anything.
+    """
+
+    agent: Hashable
+    rows: Rows
+    starts: bool  # it is the first of its episode
+    done: bool  # it is the last
+    ended: bool  # the game decided the episode, so nothing follows. A timeout is done but not ended
+
+    @property
+    def rewards(self) -> np.ndarray:
+        return self.rows["reward"][:-1]
+
+    def __len__(self) -> int:
+        return len(self.rewards)
+
+
+def percept_rows(percept: Percept) -> Rows:
+    inputs = {f"input_{index}": prepared.cpu().numpy() for index, prepared in enumerate(percept.inputs)}
+    return inputs | {"state": percept.state.cpu().numpy()}
+
+
+def percept_of(columns: dict[str, Tensor]) -> Percept:
+    return Percept([column for name, column in columns.items() if name.startswith("input_")], columns["state"])
+
+
+def as_tensors(rows: Rows, device: torch.device) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(column).to(device) for name, column in rows.items()}
+
+
+class RowStore:
+    """Preallocated rows. A column is made when it is first written, so frames take a byte a pixel."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.columns: Rows = {}
+
+    def write(self, places: slice | np.ndarray, rows: Rows) -> None:
+        for name, values in rows.items():
+            if name not in self.columns:
+                self.columns[name] = np.zeros((self.capacity, *values.shape[1:]), values.dtype)
+            elif values.itemsize > self.columns[name].itemsize:  # a camera that bytes cannot hold after all
+                self.columns[name] = self.columns[name].astype(values.dtype)
+            self.columns[name][places] = values
+
+    def read(self, places: slice | np.ndarray) -> Rows:
+        return {name: column[places] for name, column in self.columns.items()}
+
+    def grow(self, capacity: int) -> None:
+        kept, self.columns = self.columns, {}
+        places, self.capacity = slice(self.capacity), capacity
+        self.write(places, kept)
+
+
+class EpisodeTotals:
+    """Sums an amount over each agent's episode."""
+
+    def __init__(self) -> None:
+        self._totals: dict[Hashable, float] = {}
+
+    def add(self, segment: Segment, amount: float, carried: float = 1.0) -> float:
+        """The episode's total so far. What earlier segments gave is multiplied by `carried`."""
+        earlier = self._totals.pop(segment.agent, 0.0)
+        total = amount if segment.starts else earlier * carried + amount
+        if not segment.done:
+            self._totals[segment.agent] = total
+        return total

@@ -1,0 +1,119 @@
+"""What PPO and DQN share: their settings, their rewards and their optimiser."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import attr
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from avrl.algorithms.experience import EpisodeTotals, Segment
+from avrl.errors import UsageError
+from avrl.networks.agent import AgentNetwork, Percept
+from avrl.networks.blueprint import NetworkChoices
+from avrl.settings import AT_LEAST_0, POSITIVE, setting
+
+SCHEDULES = ("constant", "linear")
+
+
+@attr.s(auto_attribs=True)
+class LearnerSettings(NetworkChoices):
+    learning_rate: float = setting(3e-4, "step size", within=POSITIVE)
+    learning_rate_schedule: str = setting("linear", "linear falls to 0 at max_steps", choices=SCHEDULES)
+    max_grad_norm: float = setting(1.0, "longer gradients are shortened to this; 0 leaves them", within=AT_LEAST_0)
+    scale_rewards: bool = setting(False, "divide the game's rewards by the largest return seen")
+    loudness_reward: float = setting(0.0, "reward for beating the episode's highest level", within=AT_LEAST_0)
+    threads: int = setting(0, "CPU threads for the network; 0 chooses by its size", within=AT_LEAST_0)
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One of ML-Agents' `reward_signals`."""
+
+    gamma: float = 0.99
+    strength: float = 1.0
+
+
+def scheduled(schedule: str, start: float, end: float, progress: float) -> float:
+    return start + (end - start) * min(progress, 1) if schedule == "linear" else start
+
+
+class Learner(nn.Module, ABC):
+    """Takes segments and improves `network`. `progress` runs from 0 to 1 over the run."""
+
+    network: AgentNetwork
+    optimizer: torch.optim.Optimizer
+    largest_return: Tensor
+
+    def __init__(self, settings: LearnerSettings, extrinsic: Signal, seed: int) -> None:
+        super().__init__()
+        self.settings, self.extrinsic = settings, extrinsic
+        self.rng = np.random.default_rng(seed % 2**64)
+        #: Under TensorBoard's names. The caller empties it.
+        self.stats: dict[str, list[float]] = defaultdict(list)
+        self.register_buffer("largest_return", torch.zeros(()))
+        self._returns = EpisodeTotals()
+
+    @property
+    def device(self) -> torch.device:
+        return self.largest_return.device
+
+    @property
+    @abstractmethod
+    def steps_wanted(self) -> int:
+        """How many more decisions the next update waits for."""
+
+    @abstractmethod
+    def update(self, progress: float) -> None: ...
+
+    def add(self, segment: Segment) -> None:
+        if self.settings.scale_rewards:
+            weights = self.extrinsic.gamma ** np.arange(len(segment), -1, -1)
+            discounted = self._returns.add(segment, float(segment.rewards @ weights[1:]), carried=weights[0])
+            self.largest_return.clamp_(min=max(abs(discounted), float(np.abs(segment.rewards).max())))
+
+    def set_progress(self, progress: float, training: bool) -> None:
+        """Sets what, in the way that agents act, depends on how far the run is."""
+
+    def snapshot(self) -> dict[str, Any]:
+        """All that a resumed run needs, as tensors and plain values."""
+        return {"weights": self.state_dict(), "optimizer": self.optimizer.state_dict()}
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        self.load_state_dict(snapshot["weights"])
+        # The groups hold settings, and those come from today's config.
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": snapshot["optimizer"]["state"]})
+
+    def warm_start(self) -> None:
+        """Called after a new run has taken its network's weights from another."""
+
+    def loudness_rewards(self, percept: Percept) -> Tensor:
+        """What arriving at each of these percepts earns."""
+        gains = self.network.encoder.loudness_gain(percept.inputs)
+        return self.settings.loudness_reward * gains + percept.state.new_zeros(len(percept.state))
+
+    def reward_weight(self) -> float:
+        """What the game's rewards are multiplied by."""
+        return self.extrinsic.strength / (self.largest_return.item() or 1.0)
+
+    def set_learning_rate(self, progress: float) -> None:
+        share = scheduled(self.settings.learning_rate_schedule, 1, 0, progress)
+        self.optimizer.param_groups[0]["lr"] = rate = self.settings.learning_rate * share
+        self.stats["Policy/Learning Rate"].append(rate)
+
+    def descend(self, loss: Tensor) -> None:
+        if not math.isfinite(loss.item()):
+            raise UsageError(
+                "The loss is no longer finite, so training stopped with the last good weights. "
+                "Check the game for huge or NaN observations and rewards, or lower learning_rate."
+            )
+        self.optimizer.zero_grad()
+        loss.backward()
+        if self.settings.max_grad_norm:
+            parameters = self.optimizer.param_groups[0]["params"]
+            nn.utils.clip_grad_norm_(parameters, self.settings.max_grad_norm, foreach=True)
+        self.optimizer.step()

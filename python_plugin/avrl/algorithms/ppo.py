@@ -1,0 +1,160 @@
+"""Proximal policy optimisation, with optional curiosity."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import attr
+import numpy as np
+import torch
+from torch import Tensor
+
+from avrl.algorithms.curiosity import Curiosity, CuriositySignal
+from avrl.algorithms.experience import EpisodeTotals, Segment, as_tensors, percept_of
+from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, scheduled
+from avrl.algorithms.rollout import Rollout
+from avrl.networks.actor_critic import ActorCritic
+from avrl.networks.blueprint import Blueprint
+from avrl.settings import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
+
+_VALUE_WEIGHT = 0.5
+_CHUNK = 128  # rows of the value pass; more would leave the CPU's cache
+Columns = dict[str, Tensor]
+
+
+@attr.s(auto_attribs=True)
+class PPOSettings(LearnerSettings):
+    """Stock `ppo`'s settings, with their meanings and defaults."""
+
+    batch_size: int = setting(1024, "decisions in one gradient step", within=AT_LEAST_1)
+    buffer_size: int = setting(10240, "decisions collected for one update", within=AT_LEAST_1)
+    num_epoch: int = setting(3, "passes over the buffer in one update", within=AT_LEAST_1)
+    beta: float = setting(5e-3, "weight of the entropy bonus", within=AT_LEAST_0)
+    epsilon: float = setting(0.2, "how far a probability ratio may move from 1", within=POSITIVE)
+    lambd: float = setting(0.95, "GAE's lambda", within=FRACTION)
+    shared_critic: bool = setting(False, "share the dense layers too, not only the encoder")
+    beta_schedule: str = setting("same", "linear falls to 1e-5; same is the rate's", choices=(*SCHEDULES, "same"))
+    epsilon_schedule: str = setting("same", "linear moves to 0.1; same is the rate's", choices=(*SCHEDULES, "same"))
+
+
+class PPO(Learner):
+    network: ActorCritic
+    settings: PPOSettings
+
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        settings: PPOSettings,
+        extrinsic: Signal,
+        curiosity: CuriositySignal | None,
+        seed: int,
+    ) -> None:
+        super().__init__(settings, extrinsic, seed)
+        self.signals = {"Extrinsic": extrinsic} | ({"Curiosity": curiosity} if curiosity else {})
+        self.network = ActorCritic(blueprint, len(self.signals), settings.shared_critic)
+        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+        self.curiosity = Curiosity(curiosity, self.network.feature_size, blueprint.actions) if curiosity else None
+        if self.curiosity:
+            self.optimizer.add_param_group({"params": self.curiosity.parameters(), "lr": curiosity.learning_rate})
+        self._rollout = Rollout(settings.buffer_size)
+        self._episode_rewards: dict[str, EpisodeTotals] = defaultdict(EpisodeTotals)
+
+    @property
+    def steps_wanted(self) -> int:
+        return self.settings.buffer_size - self._rollout.steps
+
+    def add(self, segment: Segment) -> None:
+        super().add(segment)
+        self._rollout.add(segment)
+
+    def update(self, progress: float) -> None:
+        settings = self.settings
+        self.set_learning_rate(progress)
+        beta = self._scheduled("Beta", settings.beta_schedule, settings.beta, 1e-5, progress)
+        clip = self._scheduled("Epsilon", settings.epsilon_schedule, settings.epsilon, 0.1, progress)
+        columns = as_tensors(self._rollout.rows(), self.device)
+        features = self._add_targets(columns)
+        for _ in range(settings.num_epoch):
+            for rows, lengths in self._batches():
+                loss = self._loss({name: column[rows] for name, column in columns.items()}, lengths, beta, clip)
+                if self.curiosity:
+                    own, forward, inverse = self.curiosity.losses(
+                        features[rows], columns["action"][rows], features[rows + 1]
+                    )
+                    self._record({"Losses/Curiosity Forward Loss": forward, "Losses/Curiosity Inverse Loss": inverse})
+                    loss = loss + own
+                self.descend(loss)
+        self.network.encoder.absorb(percept_of(columns).inputs)
+        self._rollout.clear()
+
+    def _loss(self, batch: Columns, lengths: list[int], beta: float, clip: float) -> Tensor:
+        network, percept = self.network, percept_of(batch)
+        features = network.sequence_features(percept, lengths) if lengths else network.features(percept)[0]
+        log_probs, entropy, values = network.judge(features, batch["allowed"], batch["action"])
+        # As in ML-Agents, each action column has its own ratio, so `epsilon` suits any number of them.
+        log_ratio = log_probs - batch["log_prob"]
+        ratio, advantage = log_ratio.exp(), batch["advantage"]
+        policy_loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage).mean()
+        value_loss = (values - batch["target"]).square().mean()
+        drift = ratio.detach() - 1
+        self._record(
+            {
+                "Losses/Policy Loss": policy_loss.abs(),
+                "Losses/Value Loss": value_loss,
+                "Policy/Entropy": entropy,
+                "Policy/KL": (drift - log_ratio.detach()).mean(),
+                "Policy/Clip Fraction": (drift.abs() > clip).float().mean(),
+            }
+        )
+        return policy_loss + _VALUE_WEIGHT * value_loss - beta * entropy
+
+    @torch.no_grad()
+    def _add_targets(self, columns: Columns) -> Tensor:
+        """Adds the columns `advantage` and `target` from one pass over the buffer, and returns its features."""
+        chunks = zip(*(column.split(_CHUNK) for column in columns.values()), strict=True)
+        features = torch.cat([self.network.features(percept_of(dict(zip(columns, c, strict=True))))[0] for c in chunks])
+        values = self.network.values(features)
+        gains = self.loudness_rewards(percept_of(columns)).roll(-1)
+        rewards = {"Extrinsic": columns["reward"] * self.reward_weight() + gains}
+        if self.curiosity:
+            rewards["Curiosity"] = self.curiosity.rewards(features, columns["action"], features.roll(-1, 0))
+
+        estimates = []
+        for (name, signal), value in zip(self.signals.items(), values.T.cpu().numpy(), strict=True):
+            reward = rewards[name].cpu().numpy()
+            estimates.append(self._rollout.advantages(reward, value, signal.gamma, self.settings.lambd))
+            self._record_signal(name, reward, value)
+        advantages = torch.from_numpy(np.stack(estimates, axis=1)).to(self.device)
+        decisions = torch.from_numpy(self._rollout.decisions()).to(self.device)
+        returns, advantage = advantages + values, advantages.sum(dim=1, keepdim=True)
+        self.network.value_head.follow(returns[decisions])
+        spread, mean = torch.std_mean(advantage[decisions], correction=0)
+        columns["advantage"] = (advantage - mean) / (spread + 1e-8)
+        columns["target"] = self.network.value_head.scale(returns)
+        return features
+
+    def _batches(self) -> Iterator[tuple[Tensor, list[int]]]:
+        """One epoch's rows, with the lengths of their runs if there is an LSTM."""
+        size, length = self.settings.batch_size, self.network.blueprint.sequence_length
+        if self.network.lstm is None:
+            for rows in torch.from_numpy(self._rollout.shuffled(size, self.rng)).to(self.device):
+                yield rows, []
+        else:
+            for runs in self._rollout.shuffled_runs(size, length, self.rng):
+                yield torch.tensor([row for run in runs for row in run], device=self.device), list(map(len, runs))
+
+    def _scheduled(self, name: str, schedule: str, start: float, end: float, progress: float) -> float:
+        schedule = self.settings.learning_rate_schedule if schedule == "same" else schedule
+        value = scheduled(schedule, start, end, progress)
+        self.stats[f"Policy/{name}"].append(value)
+        return value
+
+    def _record(self, stats: dict[str, Tensor]) -> None:
+        for name, value in stats.items():
+            self.stats[name].append(value.item())
+
+    def _record_signal(self, name: str, rewards: np.ndarray, values: np.ndarray) -> None:
+        self.stats[f"Policy/{name} Value Estimate"].append(float(values.mean()))
+        for segment, rows in self._rollout.spans():
+            total = self._episode_rewards[name].add(segment, float(rewards[rows.start : rows.stop].sum()))
+            if segment.done:
+                self.stats[f"Policy/{name} Reward"].append(total)

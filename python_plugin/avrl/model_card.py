@@ -1,0 +1,23 @@
+"""What our ONNX models say about themselves, beyond what Unity reads."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+_KEY = "avrl"
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    sensors: list[str]  # the names of `obs_0`, `obs_1`...
+    audio_inputs: list[int]
+    audio_probability: float
+    test_epsilon: float  # the chance of a random action in tests
+
+    def as_metadata(self) -> dict[str, str]:
+        return {_KEY: json.dumps(asdict(self))}
+
+    @staticmethod
+    def from_metadata(metadata: Mapping[str, str]) -> "ModelCard | None":
+        """None for a stock trainer's model."""
+        return ModelCard(**json.loads(metadata[_KEY])) if _KEY in metadata else None

@@ -1,0 +1,97 @@
+"""What every agent's network has: the fusion encoder, a memory, and a way from observations to an action."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from avrl.networks.blueprint import Blueprint
+from avrl.networks.fusion import FusionEncoder
+from avrl.networks.layers import Body, one_hot
+
+_ACTION_RANGE = 3  # ML-Agents clips a continuous action here, and scales it to [-1, 1]
+
+
+class Percept(NamedTuple):
+    """All that the learned layers need for a batch of decisions."""
+
+    inputs: list[Tensor]
+    state: Tensor  # [batch, last action and LSTM]; may have no columns
+
+
+class Choice(NamedTuple):
+    actions: Tensor
+    log_probs: Tensor  # of each column of `actions`; zeros if the algorithm needs none
+
+
+class AgentNetwork(nn.Module, ABC):
+    """A memory is [batch, encoders' memories + last action + LSTM], and zeros when an episode starts."""
+
+    log_prior: Tensor
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__()
+        self.blueprint, self.actions = blueprint, blueprint.actions
+        self.encoder = FusionEncoder(blueprint)
+        self.recalled = self.actions.continuous + self.actions.choices if blueprint.choices.remember_action else 0
+        self.feature_size = self.encoder.size + self.recalled
+        self.lstm = None
+        if blueprint.memory_size:
+            self.lstm = nn.LSTM(self.feature_size, blueprint.memory_size // 2)
+            self.feature_size += self.lstm.hidden_size
+        self.memory_size = self.encoder.memory_size + self.recalled + blueprint.memory_size
+        prior = torch.tensor(blueprint.choices.action_prior or [1.0] * self.actions.choices)
+        # Each branch is scaled to a mean of 1, so that no prior is all zeros here.
+        scaled = [branch / branch.mean() for branch in prior.split(self.actions.branches)] if len(prior) else [prior]
+        self.register_buffer("log_prior", torch.cat(scaled).log())
+
+    @abstractmethod
+    def choose(self, features: Tensor, allowed: Tensor, greedy: bool) -> Choice:
+        """`allowed` is [batch, choices]: 1 where a discrete action may be taken, else 0."""
+
+    def make_body(self) -> Body:
+        blueprint = self.blueprint
+        return Body(self.feature_size, blueprint.hidden_units, blueprint.num_layers, self.encoder.goal_columns)
+
+    def perceive(self, observations: Sequence[Tensor], memory: Tensor) -> tuple[Percept, list[Tensor]]:
+        """Also returns the encoders' pieces of the next memory."""
+        inputs, kept = self.encoder.prepare(observations, memory)
+        return Percept(inputs, memory[:, self.encoder.memory_size :]), kept
+
+    def features(self, percept: Percept) -> tuple[Tensor, list[Tensor]]:
+        """Each row is a decision of its own. Also returns the LSTM's pieces of the next memory."""
+        features = self._encode(percept)
+        if self.lstm is None:
+            return features, []
+        outputs, (hidden, cell) = self.lstm(features.unsqueeze(0), self._lstm_state(percept.state))
+        return torch.cat([features, outputs[0]], dim=1), [hidden[0], cell[0]]
+
+    def sequence_features(self, percept: Percept, lengths: list[int]) -> Tensor:
+        """The rows are runs of consecutive decisions, so the LSTM learns through time. Padding is never encoded."""
+        assert self.lstm is not None
+        features = self._encode(percept)
+        counts = torch.tensor(lengths, device=features.device)
+        filled = torch.arange(max(lengths), device=features.device) < counts[:, None]
+        padded = features.new_zeros(*filled.shape, features.shape[1]).masked_scatter(filled[:, :, None], features)
+        outputs, _ = self.lstm(padded.transpose(0, 1), self._lstm_state(percept.state[counts.cumsum(0) - counts]))
+        return torch.cat([features, outputs.transpose(0, 1)[filled]], dim=1)
+
+    def next_memory(self, kept: list[Tensor], actions: Tensor, lstm: list[Tensor]) -> Tensor:
+        pieces = [*kept, *([one_hot(actions, self.actions)] if self.recalled else []), *lstm]
+        return torch.cat(pieces, dim=1) if pieces else actions[:, :0]
+
+    def for_game(self, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """The continuous and the discrete actions, as ML-Agents sends them."""
+        split = self.actions.continuous
+        return actions[:, :split].clamp(-_ACTION_RANGE, _ACTION_RANGE) / _ACTION_RANGE, actions[:, split:].long()
+
+    def _encode(self, percept: Percept) -> Tensor:
+        encoded = self.encoder(percept.inputs)
+        return torch.cat([encoded, percept.state[:, : self.recalled]], dim=1) if self.recalled else encoded
+
+    def _lstm_state(self, state: Tensor) -> tuple[Tensor, Tensor]:
+        middle = self.recalled + self.blueprint.memory_size // 2
+        hidden, cell = state[:, self.recalled : middle], state[:, middle:]
+        return hidden.unsqueeze(0).contiguous(), cell.unsqueeze(0).contiguous()

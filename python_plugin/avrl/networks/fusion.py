@@ -1,0 +1,84 @@
+"""One encoder for each sensor that is used, with their outputs side by side."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from avrl.errors import UsageError
+from avrl.networks.blueprint import Blueprint, Sensor
+from avrl.networks.cameras import ConvolutionalEncoder, GridEncoder, cpu_has_bf16
+from avrl.networks.hearing import LevelEncoder, RawEncoder
+from avrl.networks.layers import SensorEncoder
+from avrl.networks.vectors import SetEncoder, VectorEncoder
+
+
+class FusionEncoder(nn.Module):
+    """`inputs` are what `prepare` made of the observations, one for each sensor in `used`."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__()
+        senses = blueprint.choices.senses
+        #: Indices into the blueprint's sensors.
+        self.used = [index for index, sensor in enumerate(blueprint.sensors) if _is_used(sensor, senses)]
+        sensors = [blueprint.sensors[index] for index in self.used]
+        if senses != "both" and not any(sensor.audio or sensor.is_camera for sensor in sensors):
+            names = ", ".join(sensor.name for sensor in blueprint.sensors)
+            raise UsageError(f"senses is {senses}, but the game has no such sensor; it has {names}. Set senses: both.")
+        if not sensors:
+            raise UsageError("The agent observes nothing. Give it a sensor.")
+        self.encoders = [_encoder(sensor, blueprint) for sensor in sensors]
+        self.by_sensor = nn.ModuleDict(zip(map(str, self.used), self.encoders, strict=True))
+        self.memory_size = sum(encoder.memory_size for encoder in self.encoders)
+        self.size = 0
+        self.goal_columns: list[int] = []
+        for sensor, encoder in zip(sensors, self.encoders, strict=True):
+            if sensor.is_goal and blueprint.condition_on_goals:
+                self.goal_columns += range(self.size, self.size + encoder.size)
+            self.size += encoder.size
+
+    def prepare(self, observations: Sequence[Tensor], memory: Tensor) -> tuple[list[Tensor], list[Tensor]]:
+        """The inputs, and the pieces of the next memory."""
+        inputs, memories, start = [], [], 0
+        for index, encoder in zip(self.used, self.encoders, strict=True):
+            prepared, kept = encoder.prepare(observations[index], memory[:, start : start + encoder.memory_size])
+            inputs.append(prepared)
+            memories += [kept] if encoder.memory_size else []
+            start += encoder.memory_size
+        return inputs, memories
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        return torch.cat([encoder(prepared) for encoder, prepared in self._pairs(inputs, SensorEncoder)], dim=1)
+
+    def absorb(self, inputs: Sequence[Tensor]) -> None:
+        """Adds these inputs to the statistics that `normalize` uses."""
+        for encoder, vectors in self._pairs(inputs, VectorEncoder):
+            if encoder.normalize:
+                encoder.absorb(vectors)
+
+    def loudness_gain(self, inputs: Sequence[Tensor]) -> Tensor | int:
+        return sum(encoder.gain(features) for encoder, features in self._pairs(inputs, LevelEncoder))
+
+    def has(self, kind: type[SensorEncoder]) -> bool:
+        return any(isinstance(encoder, kind) for encoder in self.encoders)
+
+    def _pairs(self, inputs: Sequence[Tensor], kind: type) -> list[tuple]:
+        return [pair for pair in zip(self.encoders, inputs, strict=True) if isinstance(pair[0], kind)]
+
+
+def _is_used(sensor: Sensor, senses: str) -> bool:
+    return not (sensor.audio and senses == "vision") and not (sensor.is_camera and senses == "audio")
+
+
+def _encoder(sensor: Sensor, blueprint: Blueprint) -> SensorEncoder:
+    choices, units = blueprint.choices, blueprint.hidden_units
+    if sensor.audio:
+        return {"levels": LevelEncoder, "raw": RawEncoder}[choices.audio_encoder](sensor.audio, units)
+    if sensor.is_camera and choices.camera_grid:
+        return GridEncoder(sensor.shape, units, choices.camera_grid)
+    if sensor.is_camera:
+        bf16 = choices.precision == "auto" and cpu_has_bf16()
+        return ConvolutionalEncoder(sensor.shape, units, blueprint.vis_encode_type, bf16)
+    if sensor.is_set:
+        return SetEncoder(sensor.shape, units)
+    return VectorEncoder(sensor.shape, blueprint.normalize)

@@ -1,0 +1,41 @@
+"""DQN's network. With several branches, an action's value is the mean of a value from each."""
+
+import torch
+from torch import Tensor, nn
+
+from avrl.networks.agent import AgentNetwork, Choice
+from avrl.networks.blueprint import Blueprint
+from avrl.networks.layers import masked, one_hot, orthogonal
+
+
+class QNetwork(AgentNetwork):
+    def __init__(self, blueprint: Blueprint, dueling: bool) -> None:
+        super().__init__(blueprint)
+        self.body = self.make_body()
+        self.action_head = orthogonal(nn.Linear(blueprint.hidden_units, self.actions.choices), gain=0.01)
+        self.state_head = orthogonal(nn.Linear(blueprint.hidden_units, 1), gain=0.01) if dueling else None
+        #: The chance that an agent acts at random, by the prior.
+        self.epsilon = 0.0
+
+    def scores(self, features: Tensor) -> Tensor:
+        """[batch, choices]"""
+        hidden = self.body(features)
+        scores = self.action_head(hidden)
+        if self.state_head is None:
+            return scores
+        return scores + (self.state_head(hidden) - scores.mean(dim=1, keepdim=True))
+
+    def value_of(self, scores: Tensor, actions: Tensor) -> Tensor:
+        return (scores * one_hot(actions, self.actions)).sum(dim=1) / len(self.actions.branches)
+
+    def best(self, scores: Tensor, allowed: Tensor) -> Tensor:
+        branches = masked(scores, allowed).split(self.actions.branches, dim=1)
+        return torch.cat([branch.argmax(dim=1, keepdim=True) for branch in branches], dim=1).float()
+
+    def choose(self, features: Tensor, allowed: Tensor, greedy: bool) -> Choice:
+        scores = self.scores(features)
+        if self.epsilon and not greedy:
+            gumbel = -torch.empty_like(scores).exponential_().log()
+            scores = torch.where(torch.rand_like(scores[:, :1]) < self.epsilon, self.log_prior + gumbel, scores)
+        actions = self.best(scores, allowed)
+        return Choice(actions, torch.zeros_like(actions))

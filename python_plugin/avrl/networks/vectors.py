@@ -1,0 +1,55 @@
+"""Encoders for observations that are neither cameras nor audio."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from avrl.networks.layers import SensorEncoder, dense, masked
+
+_CLIP = 5  # standard deviations
+
+
+class VectorEncoder(SensorEncoder):
+    """Passes a vector on as it is, or standardised by all that training has seen."""
+
+    count: Tensor
+    mean: Tensor
+    variance: Tensor
+
+    def __init__(self, shape: tuple[int, ...], normalize: bool) -> None:
+        super().__init__()
+        self.size, self.normalize = math.prod(shape), normalize
+        self.register_buffer("count", torch.zeros((), dtype=torch.int64))
+        self.register_buffer("mean", torch.zeros(self.size))
+        self.register_buffer("variance", torch.ones(self.size))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        vectors = vectors.flatten(1)
+        if not self.normalize:
+            return vectors
+        return ((vectors - self.mean) / torch.sqrt(self.variance + 1e-8)).clamp(-_CLIP, _CLIP)
+
+    def absorb(self, vectors: Tensor) -> None:
+        variance, mean = torch.var_mean(vectors.flatten(1), dim=0, correction=0)
+        self.count += len(vectors)
+        share, shift = len(vectors) / self.count, mean - self.mean
+        self.variance.copy_(self.variance.lerp(variance, share) + shift.square() * share * (1 - share))
+        self.mean += shift * share
+
+
+class SetEncoder(SensorEncoder):
+    """A `BufferSensor`'s entities attend to each other and are averaged, so their order and the padding do not count."""
+
+    def __init__(self, shape: tuple[int, ...], units: int) -> None:
+        super().__init__()
+        self.size = units
+        self.embed = dense(shape[1], units, layers=2)
+        self.query, self.key, self.value = (nn.Linear(units, units) for _ in range(3))
+
+    def forward(self, entities: Tensor) -> Tensor:
+        present = (entities.abs().sum(dim=2, keepdim=True) > 0).float()
+        embedded = self.embed(entities)
+        scores = self.query(embedded) @ self.key(embedded).transpose(1, 2) / math.sqrt(self.size)
+        attended = embedded + masked(scores, present.transpose(1, 2)).softmax(dim=2) @ self.value(embedded)
+        return (attended * present).sum(dim=1) / (present.sum(dim=1) + 1e-6)

@@ -1,0 +1,164 @@
+"""ML-Agents' `Trainer` for `av_ppo` and `av_dqn`: hands experience to a learner, and reports and saves on schedule."""
+
+import threading
+import time
+from pathlib import Path
+
+import torch
+from mlagents.torch_utils import default_device
+from mlagents.torch_utils.cpu_utils import _get_num_available_cpus
+from mlagents.trainers.behavior_id_utils import BehaviorIdentifiers
+from mlagents.trainers.policy.checkpoint_manager import ModelCheckpoint, ModelCheckpointManager
+from mlagents.trainers.settings import TrainerSettings
+from mlagents.trainers.trainer.rl_trainer import RLTrainer
+from mlagents.trainers.trajectory import Trajectory
+from mlagents_envs.base_env import BehaviorSpec
+from mlagents_envs.side_channel.stats_side_channel import StatsAggregationMethod
+from mlagents_envs.timers import hierarchical_timer
+
+from avrl.algorithms.experience import EpisodeTotals, Segment
+from avrl.algorithms.learner import Learner
+from avrl.envs.doom.cores import usable_cores
+from avrl.networks.cameras import ConvolutionalEncoder
+from avrl.trainers.checkpoints import CheckpointSaver
+from avrl.trainers.policy import AVPolicy
+from avrl.trainers.run_files import save_status
+from avrl.trainers.translation import make_learner, refuse_unsupported
+
+_MOST_THREADS = 8
+_LEAST_HANDOVER = 256  # decisions; fewer would spend the time on cutting segments
+
+
+class AVTrainer(RLTrainer):
+    learner: Learner
+    model_saver: CheckpointSaver
+    create_model_saver = staticmethod(CheckpointSaver)
+
+    def __init__(
+        self,
+        behavior_name: str,
+        reward_buff_cap: int,
+        trainer_settings: TrainerSettings,
+        training: bool,
+        load: bool,
+        seed: int,
+        artifact_path: str,
+    ) -> None:
+        refuse_unsupported(trainer_settings)
+        super().__init__(behavior_name, trainer_settings, training, load, artifact_path, reward_buff_cap)
+        self.seed = seed
+        self.policy: AVPolicy | None = None
+        self._episode_rewards, self._episode_lengths = EpisodeTotals(), EpisodeTotals()
+        self._busy = threading.RLock()  # a threaded trainer may be in an update when the run is saved
+
+    def create_policy(self, parsed_behavior_id: BehaviorIdentifiers, behavior_spec: BehaviorSpec) -> AVPolicy:
+        """The teams of one behaviour share a policy."""
+        if self.policy is None:
+            with torch.device("cpu"):
+                self.learner = make_learner(self.trainer_settings, behavior_spec, self.seed)
+            self.learner.to(default_device())
+            self.model_saver.register(self.learner)
+            self._step = self.model_saver.initialize_or_load()
+            self.policy = AVPolicy(
+                self.learner.network, self.seed, behavior_spec, self.trainer_settings.network_settings
+            )
+            torch.set_num_threads(self.learner.settings.threads or _threads_for(self.learner))
+            self._prepare_to_collect()
+        return self.policy
+
+    def add_policy(self, parsed_behavior_id: BehaviorIdentifiers, policy: AVPolicy) -> None:
+        self.policies[parsed_behavior_id.behavior_id] = policy
+
+    def advance(self) -> None:
+        try:
+            self._take_experience_and_learn()
+        except Exception as error:
+            if not self.threaded or self.policy is None:
+                raise
+            self.policy.failure = error  # a thread that died here would leave the game waiting on a full queue
+
+    def save_model(self) -> None:
+        if self.policy is not None:
+            with self._busy:
+                checkpoint = self._checkpoint()
+            checkpoint.file_path = f"{self.artifact_path}.onnx"
+            ModelCheckpointManager.track_final_checkpoint(self.brain_name, checkpoint)
+
+    def _take_experience_and_learn(self) -> None:
+        arrived = [queue.get_nowait() for queue in self.trajectory_queues for _ in range(queue.qsize())]
+        if not arrived:
+            if self.threaded:
+                time.sleep(0.001)
+            return
+        with self._busy:
+            with hierarchical_timer("process_trajectory"):
+                for experience in arrived:
+                    self._process_trajectory(experience)
+            if self.should_still_train and self._is_ready_update():
+                with hierarchical_timer("_update_policy"):
+                    self._update_policy()
+            self._prepare_to_collect()
+
+    def _process_trajectory(self, trajectory: Trajectory | Segment) -> None:
+        assert self.policy is not None
+        if isinstance(trajectory, Segment):
+            segment, reward = trajectory, float(trajectory.rewards.sum())
+            length = self._episode_lengths.add(segment, len(segment))
+            if segment.done:
+                self.stats_reporter.add_stat("Environment/Episode Length", length - 1)  # as ML-Agents counts
+        else:
+            segment, reward = self.policy.segment_of(trajectory), float(sum(step.reward for step in trajectory.steps))
+        self._maybe_write_summary(self._step + len(segment))
+        self._maybe_save_model(self._step + len(segment))
+        self._increment_step(len(segment), next(iter(self.policies)))
+        total = self._episode_rewards.add(segment, reward)
+        if segment.done:
+            self.stats_reporter.add_stat("Environment/Cumulative Reward", total, StatsAggregationMethod.HISTOGRAM)
+            self.cumulative_returns_since_policy_update.append(total)
+            self.reward_buffer.appendleft(total)
+        if self.should_still_train:
+            self.learner.add(segment)
+
+    def _is_ready_update(self) -> bool:
+        return self.learner.steps_wanted <= 0
+
+    def _update_policy(self) -> bool:
+        self.learner.update(self._progress)
+        for name, values in self.learner.stats.items():
+            for value in values:
+                self.stats_reporter.add_stat(name, value)
+        self.learner.stats.clear()
+        del self.cumulative_returns_since_policy_update[:-100]
+        return True
+
+    def _prepare_to_collect(self) -> None:
+        assert self.policy is not None
+        self.learner.set_progress(self._progress, self.is_training)
+        self.policy.steps_wanted = max(self.learner.steps_wanted, _LEAST_HANDOVER)
+
+    @property
+    def _progress(self) -> float:
+        return self._step / max(self.get_max_steps, 1)
+
+    def _checkpoint(self) -> ModelCheckpoint:
+        # A second entry for one step would have its files deleted along with the first's.
+        listed = ModelCheckpointManager.get_checkpoints(self.brain_name)
+        listed[:] = [checkpoint for checkpoint in listed if checkpoint["steps"] != self._step]
+        checkpoint = super()._checkpoint()
+        save_status(Path(self.artifact_path).parent)
+        return checkpoint
+
+    def _maybe_save_model(self, step_after_process: int) -> None:
+        if self.is_training:
+            super()._maybe_save_model(step_after_process)
+
+    def create_optimizer(self) -> torch.optim.Optimizer:
+        return self.learner.optimizer
+
+
+def _threads_for(learner: Learner) -> int:
+    """Small layers run slower when they are shared out."""
+    network = learner.network
+    if not network.encoder.has(ConvolutionalEncoder) and network.blueprint.hidden_units < 256:
+        return 1
+    return max(min(len(usable_cores()), _get_num_available_cpus() or 1, _MOST_THREADS), 1)

@@ -1,0 +1,103 @@
+"""Turns ML-Agents' description of a behaviour, and its settings, into a learner."""
+
+import attr
+from mlagents.trainers.settings import (
+    ConditioningType,
+    NetworkSettings,
+    RewardSignalType,
+    TrainerSettings,
+)
+from mlagents_envs.base_env import BehaviorSpec, DimensionProperty, ObservationSpec, ObservationType
+from mlagents_envs.logging_util import get_logger
+
+from avrl.algorithms.curiosity import CuriositySignal
+from avrl.algorithms.dqn import DQN, DQNSettings
+from avrl.algorithms.learner import Learner, LearnerSettings, Signal
+from avrl.algorithms.ppo import PPO
+from avrl.audio.format import AudioFormat
+from avrl.errors import UsageError
+from avrl.networks.blueprint import Actions, Blueprint, Sensor
+
+_log = get_logger(__name__)
+
+
+def refuse_unsupported(settings: TrainerSettings) -> None:
+    """Names every stock setting that would otherwise be ignored."""
+    own, network, is_dqn = settings.hyperparameters, settings.network_settings, _is_dqn(settings)
+    signals = [RewardSignalType.EXTRINSIC] if is_dqn else [RewardSignalType.EXTRINSIC, RewardSignalType.CURIOSITY]
+    names = [name for name in ("self_play", "behavioral_cloning") if getattr(settings, name) is not None]
+    names += [f"reward_signals.{kind.value}" for kind in settings.reward_signals if kind not in signals]
+    if is_dqn and network.memory:
+        names.append("network_settings.memory")
+    if curiosity := settings.reward_signals.get(RewardSignalType.CURIOSITY):
+        # Curiosity shares the policy's encoder, so it cannot have another.
+        for name in ("normalize", "vis_encode_type", "memory", "goal_conditioning_type"):
+            if getattr(curiosity.network_settings, name) not in (
+                getattr(NetworkSettings(), name),
+                getattr(network, name),
+            ):
+                names.append(f"reward_signals.curiosity.network_settings.{name}")
+    if names:
+        raise UsageError(f"{settings.trainer_type} does not implement {', '.join(names)}. Remove it, or use ppo.")
+    if own.camera_grid and network.vis_encode_type != NetworkSettings().vis_encode_type:
+        raise UsageError("camera_grid replaces the CNN that vis_encode_type chooses. Remove one of them.")
+    if own.loudness_reward and (own.audio_encoder == "raw" or own.senses == "vision"):
+        raise UsageError("loudness_reward needs audio, read by audio_encoder: levels. Set it to 0.")
+    if min(network.hidden_units, network.num_layers) < 1:
+        raise UsageError("network_settings: hidden_units and num_layers are each at least 1.")
+
+
+def make_learner(settings: TrainerSettings, spec: BehaviorSpec, seed: int) -> Learner:
+    blueprint, signals = _blueprint(settings, spec), settings.reward_signals
+    extrinsic, curiosity = Signal(strength=0), None
+    if given := signals.get(RewardSignalType.EXTRINSIC):
+        extrinsic = Signal(given.gamma, given.strength)
+    if _is_dqn(settings):
+        return DQN(blueprint, settings.hyperparameters, extrinsic, seed)
+    if given := signals.get(RewardSignalType.CURIOSITY):
+        layers = given.network_settings
+        curiosity = CuriositySignal(
+            given.gamma, given.strength, given.learning_rate, layers.hidden_units, layers.num_layers
+        )
+    return PPO(blueprint, settings.hyperparameters, extrinsic, curiosity, seed)
+
+
+def _is_dqn(settings: TrainerSettings) -> bool:
+    return isinstance(settings.hyperparameters, DQNSettings)
+
+
+def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:
+    own: LearnerSettings = settings.hyperparameters
+    network, memory = settings.network_settings, settings.network_settings.memory
+    names = [observation.name for observation in spec.observation_specs]
+    if unknown := [name for name in own.audio_sensors if name not in names]:
+        raise UsageError(f"audio_sensors names {', '.join(unknown)}, but the game's sensors are {', '.join(names)}.")
+    actions = Actions(spec.action_spec.continuous_size, tuple(map(int, spec.action_spec.discrete_branches)))
+    if own.action_prior and len(own.action_prior) != actions.choices:
+        # Not an error, as every shipped config runs on every shipped game.
+        _log.warning(f"action_prior is off: it has {len(own.action_prior)} weights, for {actions.choices} actions.")
+        own = attr.evolve(own, action_prior=[])
+    return Blueprint(
+        tuple(_sensor(observation, own.audio_sensors) for observation in spec.observation_specs),
+        actions,
+        own,
+        network.hidden_units,
+        network.num_layers,
+        network.vis_encode_type.value,
+        network.normalize,
+        memory.memory_size if memory else 0,
+        memory.sequence_length if memory else 1,
+        network.goal_conditioning_type == ConditioningType.HYPER,
+    )
+
+
+def _sensor(spec: ObservationSpec, declared: dict[str, str]) -> Sensor:
+    shape = tuple(map(int, spec.shape))
+    audio = AudioFormat.from_name(declared.get(spec.name, spec.name), shape[0]) if len(shape) == 1 else None
+    if spec.name in declared and audio is None:
+        raise UsageError(
+            f"audio_sensors: {spec.name} must be a flat vector, and its format a name such as AudioSensor_2ch. "
+            f"Its shape is {shape} and its format {declared[spec.name]}."
+        )
+    is_set = len(shape) == 2 and spec.dimension_property[0] == DimensionProperty.VARIABLE_SIZE
+    return Sensor(spec.name, shape, audio, is_set, spec.observation_type == ObservationType.GOAL_SIGNAL)
