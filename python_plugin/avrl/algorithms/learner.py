@@ -42,6 +42,14 @@ def scheduled(schedule: str, start: float, end: float, progress: float) -> float
     return start + (end - start) * min(progress, 1) if schedule == "linear" else start
 
 
+def require_finite(value: float, what: str) -> None:
+    if not math.isfinite(value):
+        raise UsageError(
+            f"{what} is not a finite number, so training stopped with the last good weights. "
+            "Check the game for huge or NaN observations and rewards, or lower learning_rate."
+        )
+
+
 class Learner(nn.Module, ABC):
     """Takes segments and improves `network`. `progress` runs from 0 to 1 over the run."""
 
@@ -71,6 +79,7 @@ class Learner(nn.Module, ABC):
     def update(self, progress: float) -> None: ...
 
     def add(self, segment: Segment) -> None:
+        require_finite(segment.rewards.sum(), "A reward")
         if self.settings.scale_rewards:
             weights = self.extrinsic.gamma ** np.arange(len(segment), -1, -1)
             discounted = self._returns.add(segment, float(segment.rewards @ weights[1:]), carried=weights[0])
@@ -106,11 +115,7 @@ class Learner(nn.Module, ABC):
         self.stats["Policy/Learning Rate"].append(rate)
 
     def descend(self, loss: Tensor) -> None:
-        if not math.isfinite(loss.item()):
-            raise UsageError(
-                "The loss is no longer finite, so training stopped with the last good weights. "
-                "Check the game for huge or NaN observations and rewards, or lower learning_rate."
-            )
+        require_finite(loss.item(), "The loss")
         self.optimizer.zero_grad()
         loss.backward()
         if self.settings.max_grad_norm:

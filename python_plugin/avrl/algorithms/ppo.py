@@ -10,7 +10,7 @@ from torch import Tensor
 
 from avrl.algorithms.curiosity import Curiosity, CuriositySignal
 from avrl.algorithms.experience import EpisodeTotals, Segment, as_tensors, percept_of
-from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, scheduled
+from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, require_finite, scheduled
 from avrl.algorithms.rollout import Rollout
 from avrl.networks.actor_critic import ActorCritic
 from avrl.networks.blueprint import Blueprint
@@ -126,6 +126,7 @@ class PPO(Learner):
         advantages = torch.from_numpy(np.stack(estimates, axis=1)).to(self.device)
         decisions = torch.from_numpy(self._rollout.decisions()).to(self.device)
         returns, advantage = advantages + values, advantages.sum(dim=1, keepdim=True)
+        require_finite(returns.sum().item(), "A value estimate")
         self.network.value_head.follow(returns[decisions])
         spread, mean = torch.std_mean(advantage[decisions], correction=0)
         columns["advantage"] = (advantage - mean) / (spread + 1e-8)

@@ -45,7 +45,7 @@ def evaluate(
     seed = _TEST_SEEDS + seed % _TEST_SEEDS
     stats = StatsSideChannel()
     with closing(_open(game, min(episodes, _AGENTS), seed, stats)) as world:
-        players = _Players(target, world, seed, mute, blind)
+        players = Players(target, world, seed, mute, blind)
         console = Console(stderr=True)
         finished = play(world, players, stats, episodes)
         shown = track(finished, "Testing", episodes, console=console, transient=True, disable=not console.is_terminal)
@@ -102,7 +102,7 @@ def wilson_interval(rate: float, count: int) -> tuple[float, float]:
     return max((centre - radius) / (1 + weight), 0.0), min((centre + radius) / (1 + weight), 1.0)
 
 
-class _Players(dict[str, ModelPlayer]):
+class Players(dict[str, ModelPlayer]):
     """Loads each behaviour's model when it first appears, which in Unity may be well into the game."""
 
     def __init__(self, target: Path, world: BaseEnv, seed: int, mute: bool, blind: bool) -> None:

@@ -42,7 +42,7 @@ class AgentNetwork(nn.Module, ABC):
             self.lstm = nn.LSTM(self.feature_size, blueprint.memory_size // 2)
             self.feature_size += self.lstm.hidden_size
         self.memory_size = self.encoder.memory_size + self.recalled + blueprint.memory_size
-        prior = torch.tensor(blueprint.choices.action_prior or [1.0] * self.actions.choices)
+        prior = torch.tensor(blueprint.choices.action_prior or [1.0] * self.actions.choices).float()
         # Each branch is scaled to a mean of 1, so that no prior is all zeros here.
         scaled = [branch / branch.mean() for branch in prior.split(self.actions.branches)] if len(prior) else [prior]
         self.register_buffer("log_prior", torch.cat(scaled).log())

@@ -39,7 +39,7 @@ class VectorEncoder(SensorEncoder):
 
 
 class SetEncoder(SensorEncoder):
-    """A `BufferSensor`'s entities attend to each other and are averaged, so their order and the padding do not count."""
+    """A `BufferSensor`'s entities attend to each other and are averaged, so order and padding do not count."""
 
     def __init__(self, shape: tuple[int, ...], units: int) -> None:
         super().__init__()
