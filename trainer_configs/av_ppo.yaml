@@ -1,3 +1,6 @@
+# Every setting is explained in docs/configuration.md.
+
+# For any game.
 default_settings:
   trainer_type: av_ppo
   max_steps: 500000
@@ -11,17 +14,26 @@ default_settings:
     beta: 0.01
     lambd: 0.9
     scale_rewards: true
+
+# For the searches in Rooms, Doom and the Unity project.
 behaviors:
   Seeker:
-    max_steps: 100000
+    max_steps: 300000
+    summary_freq: 20000
     hyperparameters:
-      learning_rate: 1.0e-3
-      camera_grid: [1, 21]
+      batch_size: 1024
+      num_epoch: 8
+      learning_rate: 2.0e-3
+      beta: 0.03
+      epsilon: 0.15
+      # These aids assume something about the game.
+      camera_grid: [1, 21] # the level is flat, so one row of colours shows it
       remember_action: true
-      action_prior: [12, 0.2, 4, 4]
-      loudness_reward: 1.0
+      action_prior: [12, 0.2, 4, 4] # forward, back, left, right
+      loudness_reward: 1.0 # louder is nearer
     reward_signals:
       extrinsic:
         gamma: 0.97
+
 env_settings:
   num_areas: 32

@@ -56,7 +56,9 @@ def test_replayed_paths_follow_one_episode_across_segments_and_the_ring_s_seam(c
             playing.pop(agent, None)  # a forced reset
         episode, start = playing.pop(agent, (episode, 0))
         times = np.arange(start, start + length + 1)
-        part = segment([(episode, t) for t in times], times[:-1], None, None, agent, start == 0, done, rng.random() < 0.5)
+        part = segment(
+            [(episode, t) for t in times], times[:-1], None, None, agent, start == 0, done, rng.random() < 0.5
+        )
         replay.add(part, bonuses=np.ones(length + 1))
         stored += length + done
         if part.ended:

@@ -43,7 +43,9 @@ def value(learner, place):
     return (learner.network.values(features) if isinstance(learner, PPO) else learner.network.scores(features))[0]
 
 
-@pytest.mark.parametrize("make", [ppo, dqn, lambda: dqn(optimizer="rmsprop", double_q=False, dueling=False, learning_rate=1e-3)])
+@pytest.mark.parametrize(
+    "make", [ppo, dqn, lambda: dqn(optimizer="rmsprop", double_q=False, dueling=False, learning_rate=1e-3)]
+)
 @pytest.mark.parametrize(("ended", "expected"), [(True, 1), (False, 2)])
 def test_timeouts_bootstrap_and_endings_do_not(make, ended, expected):
     learner = make()
@@ -77,7 +79,9 @@ def test_ppo_finds_the_best_hybrid_action():
 
     def attempt(_):
         with torch.no_grad():
-            actions, log_probs = (part.numpy().repeat(2, 0) for part in learner.network.choose(features, allowed, False))
+            actions, log_probs = (
+                part.numpy().repeat(2, 0) for part in learner.network.choose(features, allowed, False)
+            )
         x, y, first, second = actions[0]
         part = segment([HERE, HERE], [(first == 2) + (second == 0) - (x - 1) ** 2 - (y + 1) ** 2])
         part.rows |= {"action": actions, "log_prob": log_probs, "allowed": np.ones((2, 5), np.float32)}

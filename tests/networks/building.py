@@ -35,7 +35,9 @@ def shaken(network):
 def observe(sensors, batch):
     """As the policy passes them on: cameras as bytes."""
     return [
-        torch.randint(256, (batch, *sensor.shape), dtype=torch.uint8) if sensor.is_camera else torch.rand(batch, *sensor.shape)
+        torch.randint(256, (batch, *sensor.shape), dtype=torch.uint8)
+        if sensor.is_camera
+        else torch.rand(batch, *sensor.shape)
         for sensor in sensors
     ]
 

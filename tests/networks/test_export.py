@@ -27,7 +27,9 @@ NETWORKS = {
     "vision": lambda: ActorCritic(blueprint(choices={"senses": "vision"}, vis_encode_type="resnet"), 1, False),
     "audio": lambda: ActorCritic(blueprint(choices={"senses": "audio"}, memory_size=8), 1, False),
     "continuous": lambda: ActorCritic(blueprint([VECTOR], Actions(3, ()), normalize=True), 1, False),
-    "everything": lambda: ActorCritic(blueprint(EVERYTHING, HYBRID, memory_size=8, vis_encode_type="nature_cnn"), 1, False),
+    "everything": lambda: ActorCritic(
+        blueprint(EVERYTHING, HYBRID, memory_size=8, vis_encode_type="nature_cnn"), 1, False
+    ),
     "dqn": lambda: QNetwork(blueprint(actions=Actions(0, (3, 2))), dueling=True),
 }
 

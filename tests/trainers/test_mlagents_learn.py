@@ -40,7 +40,9 @@ def test_the_shipped_config_waits_for_the_editor_and_trains_with_a_player_beside
     player = subprocess.Popen([ROOMS])
     try:
         folder = tmp_path / "results/ppo"
-        assert eventually(lambda: (folder / "Seeker").is_dir() and "Losses/Value Loss" in scalars(folder / "Seeker"), 200)
+        assert eventually(
+            lambda: (folder / "Seeker").is_dir() and "Losses/Value Loss" in scalars(folder / "Seeker"), 200
+        )
         player.terminate()  # like pressing Stop
         assert trainer.wait(60) == 0
     finally:

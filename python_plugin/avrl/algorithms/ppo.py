@@ -54,7 +54,8 @@ class PPO(Learner):
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
         self.curiosity = Curiosity(curiosity, self.network.feature_size, blueprint.actions) if curiosity else None
         if self.curiosity:
-            self.optimizer.add_param_group({"params": self.curiosity.parameters(), "lr": curiosity.learning_rate})
+            rate = self.curiosity.signal.learning_rate
+            self.optimizer.add_param_group({"params": self.curiosity.parameters(), "lr": rate})
         self._rollout = Rollout(settings.buffer_size)
         self._episode_rewards: dict[str, EpisodeTotals] = defaultdict(EpisodeTotals)
 

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from avrl.networks.layers import SensorEncoder, dense, orthogonal
+from avrl.networks.vectors import VectorEncoder
 
 _GREY, _CONTRAST = 128, 64  # centred pixels learn faster
 _BLOCK = 4
@@ -49,7 +50,7 @@ class ConvolutionalEncoder(SensorEncoder):
 
 
 class GridEncoder(SensorEncoder):
-    """The mean colour of each cell of a coarse grid, through a dense layer."""
+    """The mean colour of each cell of a coarse grid, standardised, through a dense layer."""
 
     rows: Tensor
     columns: Tensor
@@ -59,14 +60,18 @@ class GridEncoder(SensorEncoder):
         self.size = units
         self.register_buffer("rows", _averages(shape[1], grid[0]) / _CONTRAST, persistent=False)
         self.register_buffer("columns", _averages(shape[2], grid[1]).T.contiguous(), persistent=False)
-        self.dense = dense(shape[0] * len(self.rows) * self.columns.shape[1], units)
+        self.standardise = VectorEncoder((shape[0], len(self.rows), self.columns.shape[1]), normalize=True)
+        self.dense = dense(self.standardise.size, units)
         self.dense.insert(1, nn.LayerNorm(units))
 
     def prepare(self, observation: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         return (self.rows @ observation.float() @ self.columns).flatten(1) - _GREY / _CONTRAST, memory
 
     def forward(self, cells: Tensor) -> Tensor:
-        return self.dense(cells)
+        return self.dense(self.standardise(cells))
+
+    def absorb(self, inputs: Tensor) -> None:
+        self.standardise.absorb(inputs)
 
 
 def _averages(pixels: int, cells: int) -> Tensor:

@@ -28,7 +28,7 @@ class FusionEncoder(nn.Module):
         if not sensors:
             raise UsageError("The agent observes nothing. Give it a sensor.")
         self.encoders = [_encoder(sensor, blueprint) for sensor in sensors]
-        self.by_sensor = nn.ModuleDict(zip(map(str, self.used), self.encoders, strict=True))
+        self.by_sensor = nn.ModuleDict(dict(zip(map(str, self.used), self.encoders, strict=True)))
         self.memory_size = sum(encoder.memory_size for encoder in self.encoders)
         self.size = 0
         self.goal_columns: list[int] = []
@@ -51,10 +51,8 @@ class FusionEncoder(nn.Module):
         return torch.cat([encoder(prepared) for encoder, prepared in self._pairs(inputs, SensorEncoder)], dim=1)
 
     def absorb(self, inputs: Sequence[Tensor]) -> None:
-        """Adds these inputs to the statistics that `normalize` uses."""
-        for encoder, vectors in self._pairs(inputs, VectorEncoder):
-            if encoder.normalize:
-                encoder.absorb(vectors)
+        for encoder, prepared in self._pairs(inputs, SensorEncoder):
+            encoder.absorb(prepared)
 
     def loudness_gain(self, inputs: Sequence[Tensor]) -> Tensor | int:
         return sum(encoder.gain(features) for encoder, features in self._pairs(inputs, LevelEncoder))

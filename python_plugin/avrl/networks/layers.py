@@ -22,6 +22,9 @@ class SensorEncoder(nn.Module):
         """The input for `forward`, and the next decision's memory. An episode starts with a memory of zeros."""
         return observation, memory
 
+    def absorb(self, inputs: Tensor) -> None:
+        """Adds prepared inputs to the encoder's running statistics, if it keeps any."""
+
 
 def orthogonal(layer: Layer, gain: float = math.sqrt(2)) -> Layer:
     nn.init.orthogonal_(layer.weight, gain)

@@ -30,10 +30,12 @@ class VectorEncoder(SensorEncoder):
             return vectors
         return ((vectors - self.mean) / torch.sqrt(self.variance + 1e-8)).clamp(-_CLIP, _CLIP)
 
-    def absorb(self, vectors: Tensor) -> None:
-        variance, mean = torch.var_mean(vectors.flatten(1), dim=0, correction=0)
-        self.count += len(vectors)
-        share, shift = len(vectors) / self.count, mean - self.mean
+    def absorb(self, inputs: Tensor) -> None:
+        if not self.normalize:
+            return
+        variance, mean = torch.var_mean(inputs.flatten(1), dim=0, correction=0)
+        self.count += len(inputs)
+        share, shift = len(inputs) / self.count, mean - self.mean
         self.variance.copy_(self.variance.lerp(variance, share) + shift.square() * share * (1 - share))
         self.mean += shift * share
 

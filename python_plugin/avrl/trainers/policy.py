@@ -122,4 +122,4 @@ def _as_pixels(frames: Tensor) -> Tensor:
     pixels = frames * 255
     whole = (pixels + 0.5).to(torch.uint8)
     lowest, highest = torch.aminmax(pixels.sub_(whole))
-    return whole if -1e-3 < lowest and highest < 1e-3 else frames * 255
+    return whole if lowest > -1e-3 and highest < 1e-3 else frames * 255

@@ -70,8 +70,8 @@ class EnginePool:
 
     def _launch(self, agents: range) -> "_Worker":
         worker = _Worker(agents, self._folder, self._variables)
-        share = cores.share_of(agents.start, agents.step)
-        worker.ask((os.getpid(), share, self._settings, self._folder / "reports", self._num_agents, agents))
+        core = cores.core_for(agents.start)
+        worker.ask((os.getpid(), core, self._settings, self._folder / "reports", self._num_agents, agents))
         return worker
 
     def _replace(self, index: int) -> None:

@@ -62,8 +62,8 @@ def main() -> None:
         _take_engines_along()
     engines: dict[int, Engine] = {}
     with suppress(EOFError, BrokenPipeError):
-        parent, share, settings, reports_path, num_agents, agents = pickle.load(requests)
-        cores.keep_to(share)
+        parent, core, settings, reports_path, num_agents, agents = pickle.load(requests)
+        cores.keep_to(core)
         watchdog = _Watchdog(parent)
         watchdog.start()
         reports = Reports.open(reports_path, settings, num_agents)

@@ -1,0 +1,98 @@
+"""Trains the shipped configs on several seeds and tests them.
+
+    ./run python benchmarks/learning.py {rooms,doom,scenarios,stability,ablations} [--seeds 1 2 3]
+
+rooms, doom and scenarios run one at a time, so their times count. The others run one to a core.
+"""
+
+import argparse
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean
+
+from running import shipped, train
+
+STABILITY_STEPS = range(100_000, 500_001, 50_000)
+ABLATIONS = {
+    "av_ppo.yaml": {},
+    "no loudness_reward": {"loudness_reward": 0},
+    "no action_prior": {"action_prior": []},
+    "no remember_action": {"remember_action": False},
+    "no camera_grid": {"camera_grid": []},
+}
+
+
+def side_by_side(work: Callable, jobs: Iterable) -> Iterator:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        yield from pool.map(work, jobs)
+
+
+def search(config: str, env: str, episodes: int, seeds: list[int]) -> None:
+    for seed in seeds:
+        with train("avrl train", shipped(config), "--env", env, "--seed", seed) as run:
+            heard, muted = (run.test("--episodes", episodes, "--seed", seed, *flag) for flag in ((), ("--mute",)))
+            curve = " ".join(f"{event.value:.0%}" for event in run.series("Task/Success"))
+            print(
+                f"{config} on {env}, seed {seed}: {run.seconds:.0f} s, success {heard['success_rate']:.1%}, "
+                f"SPL {heard['spl']:.2f}, reward {heard['mean_reward']:.4g}, muted {muted['success_rate']:.1%}; "
+                f"in training {curve}",
+                flush=True,
+            )
+
+
+def rooms(seeds: list[int]) -> None:
+    search("av_ppo.yaml", "rooms", 200, seeds)
+
+
+def doom(seeds: list[int]) -> None:
+    for config in ("av_ppo.yaml", "av_dqn.yaml"):
+        search(config, "doom", 100, seeds)
+
+
+def scenarios(seeds: list[int]) -> None:
+    general = shipped("av_ppo.yaml") | {"behaviors": {}}
+    for env in ("basic_audio.cfg", "my_way_home.cfg", "defend_the_center.cfg"):
+        with train("avrl train", general, "--env", env, "--seed", seeds[0], "--max-steps", 100_000) as run:
+            first, test = run.series("Environment/Cumulative Reward")[0], run.test("--episodes", 100)
+            print(f"{env}: {run.seconds:.0f} s, reward {first.value:.3g} at first, {test['mean_reward']:.3g} in tests")
+
+
+def stability(seeds: list[int]) -> None:
+    def scores(seed: int) -> list[float]:
+        seeker = {"max_steps": STABILITY_STEPS[-1], "checkpoint_interval": STABILITY_STEPS.step, "keep_checkpoints": 99}
+        with train("avrl train", shipped("av_ppo.yaml", seeker), "--seed", seed) as run:
+            models = {int(path.stem.split("-")[1]): path for path in run.folder.glob("Seeker/*.onnx")}
+            nearest = [min(models, key=lambda saved: abs(saved - step)) for step in STABILITY_STEPS]
+            return [run.test("--seed", seed, model=models[step])["success_rate"] for step in nearest]
+
+    print("seed", *(f"{step // 1000:5}k" for step in STABILITY_STEPS))
+    for seed, rates in zip(seeds, side_by_side(scores, seeds), strict=True):
+        print(f"{seed:4}", *(f"{rate:6.1%}" for rate in rates), flush=True)
+
+
+def ablations(seeds: list[int]) -> None:
+    def score(job: tuple[str, int]) -> tuple[float, float]:
+        name, seed = job
+        config = shipped("av_ppo.yaml", {"hyperparameters": ABLATIONS[name] | {"threads": 1}})
+        with train("avrl train", config, "--seed", seed) as run:
+            return run.test("--seed", seed)["success_rate"], run.seconds
+
+    results = side_by_side(score, [(name, seed) for name in ABLATIONS for seed in seeds])
+    for name in ABLATIONS:
+        rates, seconds = zip(*(next(results) for _ in seeds), strict=True)
+        each = " ".join(f"{rate:.1%}" for rate in rates)
+        print(f"{name:22}mean {fmean(rates):.1%} ({each}), {fmean(seconds):.0f} s", flush=True)
+
+
+def main() -> None:
+    studies = {study.__name__: study for study in (rooms, doom, scenarios, stability, ablations)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("study", choices=studies)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="tuning used 100 and above")
+    args = parser.parse_args()
+    studies[args.study](args.seeds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Runs the real commands for the benchmarks, and reads their speed from what they leave in TensorBoard."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+CONFIGS = Path(__file__).resolve().parents[1] / "trainer_configs"
+ROOMS_PLAYER = shutil.which("avrl-rooms")
+
+
+@dataclass
+class Run:
+    folder: Path
+    seconds: float  # of the whole command
+    peak_bytes: int  # of its largest process
+
+    def series(self, name: str) -> list:
+        events = EventAccumulator(str(self.folder / "Seeker")).Reload()
+        return events.Scalars(name) if name in events.Tags()["scalars"] else []
+
+    def decisions_per_second(self) -> float:
+        """From the first summary that follows an update to the last, so start-up is left out."""
+        first, *_, last = self.series("Losses/Value Loss")
+        return (last.step - first.step) / (last.wall_time - first.wall_time)
+
+    def test(self, *flags: object, model: Path | None = None) -> dict[str, Any]:
+        command = ["avrl", "eval", model or self.folder, "--json", *flags]
+        return json.loads(subprocess.check_output(list(map(str, command))))
+
+
+def merged(base: Mapping, *changes: Mapping) -> dict:
+    result = dict(base)
+    for change in changes:
+        for name, value in change.items():
+            result[name] = merged(result.get(name, {}), value) if isinstance(value, Mapping) else value
+    return result
+
+
+def shipped(name: str, seeker: Mapping | None = None) -> dict:
+    """A shipped config, with changes to its Seeker."""
+    return merged(yaml.safe_load((CONFIGS / name).read_text()), {"behaviors": {"Seeker": seeker or {}}})
+
+
+@contextmanager
+def train(program: str, config: Mapping, *flags: object) -> Iterator[Run]:
+    """`program` is `avrl train` or `mlagents-learn`."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "config.yaml").write_text(yaml.dump(config))
+        command = [*program.split(), "config.yaml", *map(str, flags)]
+        with open(folder / "log", "wb") as log:
+            start = time.perf_counter()
+            _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder, stdout=log, stderr=log).pid, 0)
+        if status:
+            sys.exit(f"{' '.join(command)} failed:\n{(folder / 'log').read_text()}")
+        yield Run(folder / "results/ppo", time.perf_counter() - start, usage.ru_maxrss * 1024)
