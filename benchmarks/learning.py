@@ -14,12 +14,14 @@ from statistics import fmean
 from running import shipped, train
 
 STABILITY_STEPS = range(100_000, 500_001, 50_000)
+ABLATION_STEPS = 100_000
 ABLATIONS = {
     "av_ppo.yaml": {},
     "no loudness_reward": {"loudness_reward": 0},
     "no action_prior": {"action_prior": []},
     "no remember_action": {"remember_action": False},
     "no camera_grid": {"camera_grid": []},
+    "no audio": {"senses": "vision", "loudness_reward": 0},
 }
 
 
@@ -28,21 +30,25 @@ def side_by_side(work: Callable, jobs: Iterable) -> Iterator:
         yield from pool.map(work, jobs)
 
 
-def search(config: str, env: str, episodes: int, seeds: list[int]) -> None:
+def search(config: str, env: str, episodes: int, seeds: list[int], steps: tuple[int, ...] = ()) -> None:
+    """`steps` are earlier checkpoints to test too."""
     for seed in seeds:
         with train("avrl train", shipped(config), "--env", env, "--seed", seed) as run:
             heard, muted = (run.test("--episodes", episodes, "--seed", seed, *flag) for flag in ((), ("--mute",)))
+            earlier = [run.test("--episodes", episodes, "--seed", seed, step=step) for step in steps]
             curve = " ".join(f"{event.value:.0%}" for event in run.series("Task/Success"))
             print(
                 f"{config} on {env}, seed {seed}: {run.seconds:.0f} s, success {heard['success_rate']:.1%}, "
-                f"SPL {heard['spl']:.2f}, reward {heard['mean_reward']:.4g}, muted {muted['success_rate']:.1%}; "
+                f"SPL {heard['spl']:.2f}, reward {heard['mean_reward']:.4g}, muted {muted['success_rate']:.1%} "
+                f"with SPL {muted['spl']:.2f};",
+                *(f"at {step:,}: {test['success_rate']:.1%};" for step, test in zip(steps, earlier, strict=True)),
                 f"in training {curve}",
                 flush=True,
             )
 
 
 def rooms(seeds: list[int]) -> None:
-    search("av_ppo.yaml", "rooms", 200, seeds)
+    search("av_ppo.yaml", "rooms", 200, seeds, (100_000, 200_000))
 
 
 def doom(seeds: list[int]) -> None:
@@ -61,10 +67,9 @@ def scenarios(seeds: list[int]) -> None:
 def stability(seeds: list[int]) -> None:
     def scores(seed: int) -> list[float]:
         seeker = {"max_steps": STABILITY_STEPS[-1], "checkpoint_interval": STABILITY_STEPS.step, "keep_checkpoints": 99}
+        seeker["hyperparameters"] = {"threads": 1}
         with train("avrl train", shipped("av_ppo.yaml", seeker), "--seed", seed) as run:
-            models = {int(path.stem.split("-")[1]): path for path in run.folder.glob("Seeker/*.onnx")}
-            nearest = [min(models, key=lambda saved: abs(saved - step)) for step in STABILITY_STEPS]
-            return [run.test("--seed", seed, model=models[step])["success_rate"] for step in nearest]
+            return [run.test("--seed", seed, step=step)["success_rate"] for step in STABILITY_STEPS]
 
     print("seed", *(f"{step // 1000:5}k" for step in STABILITY_STEPS))
     for seed, rates in zip(seeds, side_by_side(scores, seeds), strict=True):
@@ -75,7 +80,7 @@ def ablations(seeds: list[int]) -> None:
     def score(job: tuple[str, int]) -> tuple[float, float]:
         name, seed = job
         config = shipped("av_ppo.yaml", {"hyperparameters": ABLATIONS[name] | {"threads": 1}})
-        with train("avrl train", config, "--seed", seed) as run:
+        with train("avrl train", config, "--seed", seed, "--max-steps", ABLATION_STEPS) as run:
             return run.test("--seed", seed)["success_rate"], run.seconds
 
     results = side_by_side(score, [(name, seed) for name in ABLATIONS for seed in seeds])

@@ -35,8 +35,10 @@ class Run:
         first, *_, last = self.series("Losses/Value Loss")
         return (last.step - first.step) / (last.wall_time - first.wall_time)
 
-    def test(self, *flags: object, model: Path | None = None) -> dict[str, Any]:
-        command = ["avrl", "eval", model or self.folder, "--json", *flags]
+    def test(self, *flags: object, step: int = sys.maxsize) -> dict[str, Any]:
+        """Tests the checkpoint nearest to `step`."""
+        model = min(self.folder.glob("Seeker/*.onnx"), key=lambda path: abs(int(path.stem.split("-")[1]) - step))
+        command = ["avrl", "eval", model, "--json", *flags]
         return json.loads(subprocess.check_output(list(map(str, command))))
 
 

@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import os
 import signal
 import sys
+import warnings
 from pathlib import Path
 
 from avrl.errors import UsageError
@@ -32,6 +34,8 @@ def main() -> None:
     if others and args.command == "eval":
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it saves, as Ctrl-C does
+    warnings.filterwarnings("ignore", "pkg_resources is deprecated")  # ML-Agents' own import
+    os.environ.setdefault("KMP_BLOCKTIME", "1")  # ms; torch's idle threads would spin for 200 on cores that games need
 
     from mlagents_envs.exception import UnityException
 

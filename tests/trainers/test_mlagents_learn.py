@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -43,8 +44,8 @@ def test_the_shipped_config_waits_for_the_editor_and_trains_with_a_player_beside
         assert eventually(
             lambda: (folder / "Seeker").is_dir() and "Losses/Value Loss" in scalars(folder / "Seeker"), 200
         )
-        player.terminate()  # like pressing Stop
-        assert trainer.wait(60) == 0
+        trainer.send_signal(signal.SIGINT)
+        assert trainer.wait(60) == 0 and player.wait(60) == 0
     finally:
         trainer.kill()
         player.kill()

@@ -76,11 +76,10 @@ class PPO(Learner):
         features = self._add_targets(columns)
         for _ in range(settings.num_epoch):
             for rows, lengths in self._batches():
-                loss = self._loss({name: column[rows] for name, column in columns.items()}, lengths, beta, clip)
+                batch = {name: column.index_select(0, rows) for name, column in columns.items()}
+                loss = self._loss(batch, lengths, beta, clip)
                 if self.curiosity:
-                    own, forward, inverse = self.curiosity.losses(
-                        features[rows], columns["action"][rows], features[rows + 1]
-                    )
+                    own, forward, inverse = self.curiosity.losses(features[rows], batch["action"], features[rows + 1])
                     self._record({"Losses/Curiosity Forward Loss": forward, "Losses/Curiosity Inverse Loss": inverse})
                     loss = loss + own
                 self.descend(loss)

@@ -61,11 +61,11 @@ def play(world: BaseEnv, players: Mapping[str, ModelPlayer], stats: StatsSideCha
         steps = {behavior: world.get_steps(behavior) for behavior in world.behavior_specs}
         # A game reports an outcome as it ends an episode, so they come in the same order.
         reported, endings = stats.get_and_reset_stats(), sum(len(finished) for _, finished in steps.values())
-        outcomes = [reported[name] if len(reported[name]) == endings else [] for name in (SUCCESS_STAT, SPL_STAT)]
+        outcomes = [iter(reported[name] if len(reported[name]) == endings else ()) for name in (SUCCESS_STAT, SPL_STAT)]
         for behavior, (deciding, finished) in steps.items():
             players[behavior].forget(finished.agent_id.tolist())
             for agent, reward in zip(finished.agent_id.tolist(), finished.reward.tolist(), strict=True):
-                success, spl = (values.pop(0)[0] if values else None for values in outcomes)
+                success, spl = (next(values, (None,))[0] for values in outcomes)
                 if episode := playing.pop((behavior, agent), None):
                     yield Episode(episode.reward + reward, episode.decisions, success, spl)
             for agent, reward in zip(deciding.agent_id.tolist(), deciding.reward.tolist(), strict=True):

@@ -43,7 +43,7 @@ class ConvolutionalEncoder(SensorEncoder):
 
     def forward(self, frames: Tensor) -> Tensor:
         bf16 = self.bf16 and frames.device.type == "cpu"
-        with torch.autocast("cpu", enabled=bf16):
+        with torch.autocast("cpu", enabled=bf16, cache_enabled=False):  # threads would share its cache
             maps = self.convolutions(frames.to(torch.bfloat16 if bf16 else torch.float32).permute(0, 3, 1, 2))
             hidden = self.dense(maps.permute(0, 2, 3, 1).flatten(1))
         return functional.silu(self.norm(hidden.float()))

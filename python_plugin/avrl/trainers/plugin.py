@@ -5,6 +5,7 @@ from mlagents.trainers.settings import RunOptions, TrainerSettings
 
 from avrl.algorithms.dqn import DQNSettings
 from avrl.algorithms.ppo import PPOSettings
+from avrl.trainers.machine import reuse_freed_memory
 from avrl.trainers.run_files import save_configuration
 from avrl.trainers.trainer import AVTrainer
 
@@ -22,8 +23,10 @@ def our_settings(options: RunOptions) -> list[TrainerSettings]:
 
 def prepare_run(options: RunOptions) -> list:
     """The statistics writers' entry point, which is a plugin's only sight of the whole run. It adds no writer."""
-    if our_settings(options) and not options.checkpoint_settings.resume:
-        save_configuration(options)
+    if our_settings(options):
+        reuse_freed_memory()  # now, so that the processes that talk to the games inherit it
+        if not options.checkpoint_settings.resume:
+            save_configuration(options)
     # ML-Agents applies these flags only to the behaviours that a config lists by name.
     defaults = TrainerSettings.default_override
     if defaults and defaults.trainer_type in SETTINGS:

@@ -11,6 +11,7 @@ from mlagents.trainers.policy import Policy
 from mlagents.trainers.settings import NetworkSettings
 from mlagents.trainers.trajectory import Trajectory
 from mlagents_envs.base_env import ActionTuple, BehaviorSpec, DecisionSteps
+from numba import njit
 from torch import Tensor
 
 from avrl.algorithms.experience import Rows, Segment, percept_rows
@@ -24,6 +25,12 @@ class Decisions(NamedTuple):
     rows: Rows
     memory: np.ndarray  # after them
     starts: list[bool]  # which were the first of an episode
+
+
+class _Outputs(dict):
+    def __reduce__(self) -> tuple:
+        """ML-Agents pickles these for the process that talks to the game, which never reads them."""
+        return dict, ()
 
 
 class AVPolicy(Policy):
@@ -61,7 +68,7 @@ class AVPolicy(Policy):
         self._latest.update((agent, (decisions, row)) for row, agent in enumerate(agents))
         action = ActionTuple(*map(_array, network.for_game(chosen)))
         self.check_nan_action(action)
-        return ActionInfo(action, action, {"action": action, "decisions": decisions}, local_ids)
+        return ActionInfo(action, action, _Outputs(action=action, decisions=decisions), local_ids)
 
     @torch.inference_mode()
     def glimpse(self, observations: Sequence[np.ndarray], memory: np.ndarray) -> Rows:
@@ -102,9 +109,9 @@ class AVPolicy(Policy):
         for index, (sensor, observation) in enumerate(zip(blueprint.sensors, observations, strict=True)):
             if sensor.audio:
                 observation = drop_audio(observation, blueprint.choices.audio_probability, self._rng)
-            tensor = self._tensor(observation)
-            is_pixels = sensor.is_camera and index in self.network.encoder.used
-            tensors.append(_as_pixels(tensor) if is_pixels else tensor)
+            elif sensor.is_camera and index in self.network.encoder.used:
+                observation = _as_pixels(observation)
+            tensors.append(self._tensor(observation))
         return tensors
 
     def _tensor(self, array: np.ndarray) -> Tensor:
@@ -115,11 +122,20 @@ def _array(tensor: Tensor) -> np.ndarray:
     return tensor.cpu().numpy()
 
 
-def _as_pixels(frames: Tensor) -> Tensor:
+def _as_pixels(frames: np.ndarray) -> np.ndarray:
     """From 0 to 255: as bytes if that loses nothing. An uncompressed grid or depth map may hold any number."""
-    if frames.dtype == torch.uint8:
+    if frames.dtype == np.uint8:
         return frames
-    pixels = frames * 255
-    whole = (pixels + 0.5).to(torch.uint8)
-    lowest, highest = torch.aminmax(pixels.sub_(whole))
-    return whole if lowest > -1e-3 and highest < 1e-3 else frames * 255
+    pixels = np.empty(frames.shape, np.uint8)
+    return frames * 255 if _round_to_bytes(frames.ravel(), pixels.ravel()) else pixels
+
+
+@njit(cache=True, nogil=True)
+def _round_to_bytes(values: np.ndarray, pixels: np.ndarray) -> bool:
+    """True if that changed any of them."""
+    changed = False
+    for i in range(len(values)):
+        exact = values[i] * np.float32(255)
+        pixels[i] = np.uint8(np.int32(exact + np.float32(0.5)))
+        changed |= not abs(exact - np.float32(pixels[i])) < np.float32(1e-3)
+    return changed

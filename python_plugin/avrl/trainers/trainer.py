@@ -6,7 +6,6 @@ from pathlib import Path
 
 import torch
 from mlagents.torch_utils import default_device
-from mlagents.torch_utils.cpu_utils import _get_num_available_cpus
 from mlagents.trainers.behavior_id_utils import BehaviorIdentifiers
 from mlagents.trainers.policy.checkpoint_manager import ModelCheckpoint, ModelCheckpointManager
 from mlagents.trainers.settings import TrainerSettings
@@ -18,14 +17,12 @@ from mlagents_envs.timers import hierarchical_timer
 
 from avrl.algorithms.experience import EpisodeTotals, Segment
 from avrl.algorithms.learner import Learner
-from avrl.envs.doom.cores import usable_cores
-from avrl.networks.cameras import ConvolutionalEncoder
 from avrl.trainers.checkpoints import CheckpointSaver
+from avrl.trainers.machine import threads_for
 from avrl.trainers.policy import AVPolicy
 from avrl.trainers.run_files import save_status
 from avrl.trainers.translation import make_learner, refuse_unsupported
 
-_MOST_THREADS = 8
 _LEAST_HANDOVER = 256  # decisions; fewer would spend the time on cutting segments
 
 
@@ -62,7 +59,8 @@ class AVTrainer(RLTrainer):
             self.policy = AVPolicy(
                 self.learner.network, self.seed, behavior_spec, self.trainer_settings.network_settings
             )
-            torch.set_num_threads(self.learner.settings.threads or _threads_for(self.learner))
+            own = self.trainer_settings.hyperparameters
+            torch.set_num_threads(own.threads or threads_for(self.learner.network, own.batch_size))
             self._prepare_to_collect()
         return self.policy
 
@@ -154,11 +152,3 @@ class AVTrainer(RLTrainer):
 
     def create_optimizer(self) -> torch.optim.Optimizer:
         return self.learner.optimizer
-
-
-def _threads_for(learner: Learner) -> int:
-    """Small layers run slower when they are shared out."""
-    network = learner.network
-    if not network.encoder.has(ConvolutionalEncoder) and network.blueprint.hidden_units < 256:
-        return 1
-    return max(min(len(usable_cores()), _get_num_available_cpus() or 1, _MOST_THREADS), 1)
