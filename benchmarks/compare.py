@@ -1,6 +1,6 @@
 """Runs avrl and each peer in turn, on the same game, network size and hyperparameters, and prints the ratios.
 
-    ./run python benchmarks/compare.py [CASE...] [--rounds 3] [--length 1]
+    ./run python benchmarks/compare.py [CASE...] [--rounds 2] [--length 1]
 
 None of avrl's aids is on. Each peer runs with its defaults and with its fastest settings. Linux only.
 """
@@ -74,8 +74,7 @@ class Side(NamedTuple):
 
 def by_config(program: str, seeker: dict, flags: tuple, steps: int, seed: int) -> Result:
     with train(program, {"behaviors": {"Seeker": seeker | {"max_steps": steps}}}, "--seed", seed, *flags) as run:
-        rewards = [(event.step, event.value) for event in run.series("Environment/Cumulative Reward")]
-        return Result(run.decisions_per_second(), rewards)
+        return Result(run.decisions_per_second(), run.episodes())
 
 
 def by_script(script: str, flags: list[str], steps: int, seed: int) -> Result:
@@ -105,24 +104,24 @@ def peer(name: str, script: str, steps: int) -> list[Side]:
 WAY_HOME = ("--env", "my_way_home.cfg", "--num-areas", 32, "--env-args", "--audio", "off")
 CASES = {
     "mlagents-learn": [
-        Side("av_ppo", 32_768, over_grpc(CURIOUS)),
-        Side("stock ppo", 12_288, over_grpc(STOCK)),
-        Side("stock ppo, tuned", 12_288, over_grpc(STOCK_TUNED)),
+        Side("av_ppo", 30_720, over_grpc(CURIOUS)),
+        Side("stock ppo", 10_240, over_grpc(STOCK)),
+        Side("stock ppo, tuned", 10_240, over_grpc(STOCK_TUNED)),
     ],
-    "ppo": [Side("av_ppo", 32_768, in_process(LIKE_SB3_PPO)), *peer("SB3 PPO", "sb3_ppo.py", 16_384)],
+    "ppo": [Side("av_ppo", 30_720, in_process(LIKE_SB3_PPO)), *peer("SB3 PPO", "sb3_ppo.py", 20_480)],
     "doom": [
-        Side("av_ppo", 24_576, in_process(LIKE_SAMPLE_FACTORY, *WAY_HOME)),
-        *peer("Sample Factory", "sample_factory_doom.py", 16_384),
+        Side("av_ppo", 20_480, in_process(LIKE_SAMPLE_FACTORY, *WAY_HOME)),
+        *peer("Sample Factory", "sample_factory_doom.py", 20_480),
     ],
-    "dqn": [Side("av_dqn", 8192, in_process(LIKE_SB3_DQN)), *peer("SB3 DQN", "sb3_dqn.py", 4096)],
+    "dqn": [Side("av_dqn", 5120, in_process(LIKE_SB3_DQN)), *peer("SB3 DQN", "sb3_dqn.py", 3072)],
 }
 
 
-def curve(results: list[Result], window: int) -> str:
+def curve(results: list[Result], window: int, steps: int) -> str:
     windows = defaultdict(list)
     for result in results:
         for step, reward in result.rewards:
-            windows[-(-step // window) * window].append(reward)
+            windows[min(-(-step // window) * window, steps)].append(reward)
     return "  ".join(f"{step // 1024}k: {fmean(rewards):.2f}" for step, rewards in sorted(windows.items()))
 
 
@@ -135,7 +134,7 @@ def compare_speed(sides: list[Side], rounds: int, length: int) -> None:
         speeds.append(median(rates))
         ratio = f"avrl is {speeds[0] / speeds[-1]:.1f}x" if len(speeds) > 1 else ""
         print(f"  {side.name:22}{speeds[-1]:7,.0f}/s ({min(rates):,.0f} to {max(rates):,.0f})  {ratio}")
-        print(f"  {'':22}mean reward by {curve(list(own), 8192 * length)}", flush=True)
+        print(f"  {'':22}mean reward by {curve(list(own), 10_240 * length, side.steps * length)}", flush=True)
 
 
 def compare_memory() -> None:
@@ -157,7 +156,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     names = [*CASES, "memory"]
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(names)} (default: all)")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each side; the median is shown")
+    parser.add_argument("--rounds", type=int, default=2, help="runs of each side; the median is shown")
     parser.add_argument("--length", type=int, default=1, help="makes every run this many times as long")
     args = parser.parse_args()
     if unknown := set(args.cases) - set(names):

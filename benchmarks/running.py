@@ -10,11 +10,12 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import yaml
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.backend.event_processing.event_accumulator import STORE_EVERYTHING_SIZE_GUIDANCE, EventAccumulator
 
 CONFIGS = Path(__file__).resolve().parents[1] / "trainer_configs"
 ROOMS_PLAYER = shutil.which("avrl-rooms")
@@ -26,9 +27,18 @@ class Run:
     seconds: float  # of the whole command
     peak_bytes: int  # of its largest process
 
+    @cached_property
+    def _events(self) -> EventAccumulator:
+        return EventAccumulator(str(self.folder / "Seeker"), STORE_EVERYTHING_SIZE_GUIDANCE).Reload()
+
     def series(self, name: str) -> list:
-        events = EventAccumulator(str(self.folder / "Seeker")).Reload()
-        return events.Scalars(name) if name in events.Tags()["scalars"] else []
+        return self._events.Scalars(name)
+
+    def episodes(self) -> list[tuple[int, float]]:
+        """For each episode, the step and the mean reward of the summary that it is in."""
+        name = "Environment/Cumulative Reward_hist"
+        summaries = self._events.Histograms(name) if name in self._events.Tags()["histograms"] else []
+        return [(step, rewards.sum / rewards.num) for _, step, rewards in summaries for _ in range(int(rewards.num))]
 
     def decisions_per_second(self) -> float:
         """From the first summary that follows an update to the last, so start-up is left out."""

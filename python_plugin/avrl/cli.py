@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import signal
 import sys
 import warnings
@@ -35,7 +34,6 @@ def main() -> None:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so it saves, as Ctrl-C does
     warnings.filterwarnings("ignore", "pkg_resources is deprecated")  # ML-Agents' own import
-    os.environ.setdefault("KMP_BLOCKTIME", "1")  # ms; torch's idle threads would spin for 200 on cores that games need
 
     from mlagents_envs.exception import UnityException
 

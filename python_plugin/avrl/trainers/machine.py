@@ -3,6 +3,7 @@
 import ctypes
 import platform
 
+import torch
 from mlagents.torch_utils.cpu_utils import _get_num_available_cpus
 
 from avrl.envs.doom.cores import usable_cores
@@ -18,6 +19,13 @@ def threads_for(network: AgentNetwork, batch_size: int) -> int:
     if not network.encoder.has(ConvolutionalEncoder) and batch_size * network.blueprint.hidden_units < _WORTH_SHARING:
         return 1
     return max(min(len(usable_cores()), _get_num_available_cpus() or 1, _MOST_THREADS), 1)
+
+
+def use_threads(count: int) -> None:
+    torch.set_num_threads(count)
+    # In LLVM's and Intel's OpenMP an idle thread spins for 200 ms, on a core that the game needs.
+    if set_spin_ms := getattr(ctypes.CDLL(torch._C.__file__), "kmp_set_blocktime", None):
+        set_spin_ms(1)
 
 
 def reuse_freed_memory() -> None:

@@ -18,7 +18,7 @@ from mlagents_envs.timers import hierarchical_timer
 from avrl.algorithms.experience import EpisodeTotals, Segment
 from avrl.algorithms.learner import Learner
 from avrl.trainers.checkpoints import CheckpointSaver
-from avrl.trainers.machine import threads_for
+from avrl.trainers.machine import threads_for, use_threads
 from avrl.trainers.policy import AVPolicy
 from avrl.trainers.run_files import save_status
 from avrl.trainers.translation import make_learner, refuse_unsupported
@@ -60,7 +60,7 @@ class AVTrainer(RLTrainer):
                 self.learner.network, self.seed, behavior_spec, self.trainer_settings.network_settings
             )
             own = self.trainer_settings.hyperparameters
-            torch.set_num_threads(own.threads or threads_for(self.learner.network, own.batch_size))
+            use_threads(own.threads or threads_for(self.learner.network, own.batch_size))
             self._prepare_to_collect()
         return self.policy
 
