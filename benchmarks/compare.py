@@ -121,8 +121,11 @@ def curve(results: list[Result], window: int, steps: int) -> str:
     windows = defaultdict(list)
     for result in results:
         for step, reward in result.rewards:
-            windows[min(-(-step // window) * window, steps)].append(reward)
-    return "  ".join(f"{step // 1024}k: {fmean(rewards):.2f}" for step, rewards in sorted(windows.items()))
+            windows[min(((step - 1) // window + 1) * window or window, steps)].append(reward)
+    return (
+        "  ".join(f"{step // 1024}k: {fmean(rewards):.2f}" for step, rewards in sorted(windows.items()))
+        or "(none finished)"
+    )
 
 
 def compare_speed(sides: list[Side], rounds: int, length: int) -> None:

@@ -1,8 +1,8 @@
 """Trains the shipped configs on several seeds and tests them.
 
-    ./run python benchmarks/learning.py {rooms,doom,scenarios,stability,ablations} [--seeds 1 2 3]
+    ./run python benchmarks/learning.py STUDY [--seeds 1 2 3]
 
-rooms, doom and scenarios run one at a time, so their times count. The others run one to a core.
+stability and ablations run one to a core. The other studies run one at a time, so their times count.
 """
 
 import argparse
@@ -26,7 +26,7 @@ ABLATIONS = {
 
 
 def side_by_side(work: Callable, jobs: Iterable) -> Iterator:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         yield from pool.map(work, jobs)
 
 
@@ -51,9 +51,12 @@ def rooms(seeds: list[int]) -> None:
     search("av_ppo.yaml", "rooms", 200, seeds, (100_000, 200_000))
 
 
-def doom(seeds: list[int]) -> None:
-    for config in ("av_ppo.yaml", "av_dqn.yaml"):
-        search(config, "doom", 100, seeds)
+def doom_ppo(seeds: list[int]) -> None:
+    search("av_ppo.yaml", "doom", 100, seeds)
+
+
+def doom_dqn(seeds: list[int]) -> None:
+    search("av_dqn.yaml", "doom", 100, seeds)
 
 
 def scenarios(seeds: list[int]) -> None:
@@ -61,7 +64,10 @@ def scenarios(seeds: list[int]) -> None:
     for env in ("basic_audio.cfg", "my_way_home.cfg", "defend_the_center.cfg"):
         with train("avrl train", general, "--env", env, "--seed", seeds[0], "--max-steps", 100_000) as run:
             first, test = run.series("Environment/Cumulative Reward")[0], run.test("--episodes", 100)
-            print(f"{env}: {run.seconds:.0f} s, reward {first.value:.3g} at first, {test['mean_reward']:.3g} in tests")
+            print(
+                f"{env}: {run.seconds:.0f} s, reward {first.value:.3g} at first, {test['mean_reward']:.3g} in tests",
+                flush=True,
+            )
 
 
 def stability(seeds: list[int]) -> None:
@@ -91,7 +97,7 @@ def ablations(seeds: list[int]) -> None:
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (rooms, doom, scenarios, stability, ablations)}
+    studies = {study.__name__: study for study in (rooms, doom_ppo, doom_dqn, scenarios, stability, ablations)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("study", choices=studies)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="tuning used 100 and above")
