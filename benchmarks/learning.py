@@ -62,7 +62,7 @@ def doom_dqn(seeds: list[int]) -> None:
 def scenarios(seeds: list[int]) -> None:
     general = shipped("av_ppo.yaml") | {"behaviors": {}}
     for env in ("basic_audio.cfg", "my_way_home.cfg", "defend_the_center.cfg"):
-        with train("avrl train", general, "--env", env, "--seed", seeds[0], "--max-steps", 100_000) as run:
+        with train("avrl train", general, "--env", env, "--seed", seeds[0], "--max-steps", 50_000) as run:
             first, test = run.series("Environment/Cumulative Reward")[0], run.test("--episodes", 100)
             print(
                 f"{env}: {run.seconds:.0f} s, reward {first.value:.3g} at first, {test['mean_reward']:.3g} in tests",
