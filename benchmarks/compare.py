@@ -7,6 +7,7 @@ None of avrl's aids is on. Each peer runs with its defaults and with its fastest
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 from collections import defaultdict
@@ -19,6 +20,7 @@ from typing import NamedTuple
 from running import ROOMS_PLAYER, merged, train
 
 PEERS = Path(__file__).resolve().parent / "peers"
+PLAYER = ("--env", ROOMS_PLAYER, "--num-areas", 16)
 PPO = {
     "trainer_type": "av_ppo",
     "hyperparameters": {"batch_size": 128, "buffer_size": 2048, "learning_rate_schedule": "constant"},
@@ -87,7 +89,7 @@ def by_script(script: str, flags: list[str], steps: int, seed: int) -> Result:
 
 
 def over_grpc(seeker: dict) -> Callable[[int, int], Result]:
-    return partial(by_config, "mlagents-learn", seeker, ("--env", ROOMS_PLAYER, "--num-areas", 16))
+    return partial(by_config, "mlagents-learn", seeker, PLAYER)
 
 
 def in_process(seeker: dict, *flags: object) -> Callable[[int, int], Result]:
@@ -121,7 +123,7 @@ def curve(results: list[Result], window: int, steps: int) -> str:
     windows = defaultdict(list)
     for result in results:
         for step, reward in result.rewards:
-            windows[min(((step - 1) // window + 1) * window or window, steps)].append(reward)
+            windows[min(math.ceil(max(step, 1) / window) * window, steps)].append(reward)
     return (
         "  ".join(f"{step // 1024}k: {fmean(rewards):.2f}" for step, rewards in sorted(windows.items()))
         or "(none finished)"
@@ -147,8 +149,7 @@ def compare_memory() -> None:
         peaks = []
         for size in (512, 20_480):
             sized = merged(seeker, {"hyperparameters": {"buffer_size": size, "num_epoch": 1}, "max_steps": size + 2048})
-            flags = ("--env", ROOMS_PLAYER, "--num-areas", 16)
-            with train("mlagents-learn", {"behaviors": {"Seeker": sized}}, *flags) as run:
+            with train("mlagents-learn", {"behaviors": {"Seeker": sized}}, *PLAYER) as run:
                 peaks.append(run.peak_bytes / 1e6)
         growth[name := seeker["trainer_type"]] = peaks[1] - peaks[0]
         print(f"  {name:22}peak {peaks[1]:,.0f} MB, of which the buffer {growth[name]:,.0f} MB", flush=True)

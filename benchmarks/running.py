@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from avrl.experiments.runs import find_config
 from tensorboard.backend.event_processing.event_accumulator import STORE_EVERYTHING_SIZE_GUIDANCE, EventAccumulator
 
-CONFIGS = Path(__file__).resolve().parents[1] / "trainer_configs"
 ROOMS_PLAYER = shutil.which("avrl-rooms")
 
 
@@ -63,7 +63,7 @@ def merged(base: Mapping, *changes: Mapping) -> dict:
 
 def shipped(name: str, seeker: Mapping | None = None) -> dict:
     """A shipped config, with changes to its Seeker."""
-    return merged(yaml.safe_load((CONFIGS / name).read_text()), {"behaviors": {"Seeker": seeker or {}}})
+    return merged(yaml.safe_load(find_config(name).read_text()), {"behaviors": {"Seeker": seeker or {}}})
 
 
 @contextmanager
