@@ -5,6 +5,8 @@ from avrl.audio.format import AudioFormat
 from avrl.networks.blueprint import Actions, Blueprint, NetworkChoices, Sensor
 
 EARS = Sensor("AudioSensor_2ch", (100,), AudioFormat())
+PAPER_EAR = Sensor("AudioSensor_16000Hz", (100,), AudioFormat(100, 1, 1, 16_000))
+LONG_EARS = Sensor("AudioSensor_2ch_x2_16000Hz", (4096,), AudioFormat(2048, 2, 2, 16_000))
 CAMERA = Sensor("CameraSensor", (3, 42, 50))
 VECTOR = Sensor("Vector", (5,))
 EVERYTHING = (

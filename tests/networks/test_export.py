@@ -9,7 +9,7 @@ from avrl.networks.actor_critic import ActorCritic
 from avrl.networks.blueprint import Actions
 from avrl.networks.export import to_onnx
 from avrl.networks.q_network import QNetwork
-from networks.building import EVERYTHING, HYBRID, VECTOR, blueprint, decide, observe, shaken
+from networks.building import EVERYTHING, HYBRID, LONG_EARS, PAPER_EAR, VECTOR, blueprint, decide, observe, shaken
 
 pytestmark = pytest.mark.usefixtures("seeded")
 
@@ -24,6 +24,13 @@ NETWORKS = {
     "default": lambda: ActorCritic(blueprint(), 1, False),
     "aids": lambda: ActorCritic(blueprint(choices=AIDS), 1, False),
     "paper": lambda: ActorCritic(blueprint(choices={"audio_encoder": "raw"}), 2, True),
+    **{
+        f"{encoder}-{sensor.name}": lambda e=encoder, s=sensor: ActorCritic(
+            blueprint([s], choices={"audio_encoder": e}), 1, False
+        )
+        for encoder in ("conv", "spectrogram", "mel")
+        for sensor in (PAPER_EAR, LONG_EARS)
+    },
     "vision": lambda: ActorCritic(blueprint(choices={"senses": "vision"}, vis_encode_type="resnet"), 1, False),
     "audio": lambda: ActorCritic(blueprint(choices={"senses": "audio"}, memory_size=8), 1, False),
     "continuous": lambda: ActorCritic(blueprint([VECTOR], Actions(3, ()), normalize=True), 1, False),

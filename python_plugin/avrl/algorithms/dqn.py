@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from avrl.algorithms.experience import Segment, as_tensors, percept_of
+from avrl.algorithms.experience import Segment, as_tensor, as_tensors, percept_of
 from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, scheduled
 from avrl.algorithms.replay import Replay
 from avrl.errors import UsageError
@@ -72,38 +72,36 @@ class DQN(Learner):
 
     def add(self, segment: Segment) -> None:
         super().add(segment)
-        percept = percept_of(as_tensors(segment.rows, self.device))
+        percept = percept_of(as_tensors(segment.rows, "cpu"))
         self.network.encoder.absorb(percept.inputs)
-        self.replay.add(segment, self.loudness_rewards(percept).roll(-1).cpu().numpy())
+        self.replay.add(segment, self.loudness_rewards(percept).roll(-1).numpy())
         self._unspent += max(len(segment) - self._warm_up, 0)
         self._warm_up = max(self._warm_up - len(segment), 0)
 
-    def update(self, progress: float) -> None:
+    def _learn(self, progress: float) -> None:
         settings = self.settings
-        self.set_learning_rate(progress)
         self.stats["Policy/Epsilon"].append(self.network.epsilon)
         period = max(round(settings.target_update_steps / settings.steps_per_update), 1)
+        updates, weight = int(self.updates), self.reward_weight()
         while self._unspent >= settings.steps_per_update:
-            self.descend(self._loss())
+            self.descend(self._loss(weight))
             self._unspent -= settings.steps_per_update
-            self.updates += 1
-            if self.updates.item() % period == 0:
+            updates += 1
+            if updates % period == 0:
                 self.warm_start()
+        self.updates.fill_(updates)
 
-    def _loss(self) -> Tensor:
-        settings, network = self.settings, self.network
+    def _loss(self, reward_weight: float) -> Tensor:
+        settings, network, device = self.settings, self.network, self.device
         paths = self.replay.sample(settings.batch_size, settings.n_steps, self.extrinsic.gamma, self.rng)
-        first, last = as_tensors(paths.first, self.device), as_tensors(paths.last, self.device)
+        first, last = as_tensors(paths.first, device), as_tensors(paths.last, device)
         with torch.no_grad():
             scores = _scores(self.target, last)
             best = network.best(_scores(network, last) if settings.double_q else scores, last["allowed"])
-            rewards = torch.from_numpy(paths.rewards[:, 0] * self.reward_weight() + paths.rewards[:, 1])
-            discounts = torch.from_numpy(paths.discounts)
-            targets = rewards.to(self.device) + discounts.to(self.device) * network.value_of(scores, best)
-        values = network.value_of(_scores(network, first), first["action"])
-        loss = functional.smooth_l1_loss(values, targets)
-        self.stats["Losses/Value Loss"].append(loss.item())
-        self.stats["Policy/Extrinsic Value Estimate"].append(targets.mean().item())
+            rewards = as_tensor(paths.rewards[:, 0] * reward_weight + paths.rewards[:, 1], device)
+            targets = rewards + as_tensor(paths.discounts, device) * network.value_of(scores, best)
+        loss = functional.smooth_l1_loss(network.value_of(_scores(network, first), first["action"]), targets)
+        self.record({"Losses/Value Loss": loss, "Policy/Extrinsic Value Estimate": targets.mean()})
         return loss
 
     def warm_start(self) -> None:

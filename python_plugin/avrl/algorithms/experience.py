@@ -34,17 +34,29 @@ class Segment:
         return len(self.rewards)
 
 
-def percept_rows(percept: Percept) -> Rows:
-    inputs = {f"input_{index}": prepared.cpu().numpy() for index, prepared in enumerate(percept.inputs)}
-    return inputs | {"state": percept.state.cpu().numpy()}
+def percept_columns(percept: Percept) -> dict[str, Tensor]:
+    return {f"input_{index}": prepared for index, prepared in enumerate(percept.inputs)} | {"state": percept.state}
 
 
 def percept_of(columns: dict[str, Tensor]) -> Percept:
     return Percept([column for name, column in columns.items() if name.startswith("input_")], columns["state"])
 
 
-def as_tensors(rows: Rows, device: torch.device) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(column).to(device) for name, column in rows.items()}
+def as_tensor(array: np.ndarray, device: torch.device | str) -> Tensor:
+    return torch.from_numpy(array).to(device, non_blocking=True)
+
+
+def as_tensors(rows: Rows, device: torch.device | str) -> dict[str, Tensor]:
+    return {name: as_tensor(column, device) for name, column in rows.items()}
+
+
+def as_rows(columns: dict[str, Tensor]) -> Rows:
+    """Waits for the GPU once, not once a column."""
+    copies = {name: column.to("cpu", non_blocking=column.is_cuda) for name, column in columns.items()}
+    if (any_column := next(iter(columns.values()))).is_cuda:
+        torch.cuda.current_stream(any_column.device).synchronize()
+        copies = {name: copy.clone() for name, copy in copies.items()}  # out of pinned memory, which is scarce
+    return {name: copy.numpy() for name, copy in copies.items()}
 
 
 class RowStore:

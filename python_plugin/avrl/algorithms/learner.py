@@ -45,7 +45,7 @@ def scheduled(schedule: str, start: float, end: float, progress: float) -> float
 def require_finite(value: float, what: str) -> None:
     if not math.isfinite(value):
         raise UsageError(
-            f"{what} is not a finite number, so training stopped with the last good weights. "
+            f"{what} is not a finite number, so training stopped. The last good checkpoint is intact. "
             "Check the game for huge or NaN observations and rewards, or lower learning_rate."
         )
 
@@ -65,6 +65,7 @@ class Learner(nn.Module, ABC):
         self.stats: dict[str, list[float]] = defaultdict(list)
         self.register_buffer("largest_return", torch.zeros(()))
         self._returns = EpisodeTotals()
+        self._step_stats: dict[str, list[Tensor]] = defaultdict(list)
 
     @property
     def device(self) -> torch.device:
@@ -76,7 +77,24 @@ class Learner(nn.Module, ABC):
         """How many more decisions the next update waits for."""
 
     @abstractmethod
-    def update(self, progress: float) -> None: ...
+    def _learn(self, progress: float) -> None: ...
+
+    def update(self, progress: float) -> None:
+        share = scheduled(self.settings.learning_rate_schedule, 1, 0, progress)
+        self.optimizer.param_groups[0]["lr"] = rate = self.settings.learning_rate * share
+        self.stats["Policy/Learning Rate"].append(rate)
+        self._learn(progress)
+        # Read once an update, as each reading waits for the GPU.
+        recorded, self._step_stats = self._step_stats, defaultdict(list)
+        means = torch.stack([torch.stack(values).mean() for values in recorded.values()]).tolist() if recorded else []
+        require_finite(sum(means), "The loss")
+        for name, mean in zip(recorded, means, strict=True):
+            self.stats[name].append(mean)
+
+    def record(self, stats: dict[str, Tensor]) -> None:
+        """Takes one gradient step's figures."""
+        for name, value in stats.items():
+            self._step_stats[name].append(value.detach())
 
     def add(self, segment: Segment) -> None:
         require_finite(segment.rewards.sum(), "A reward")
@@ -109,16 +127,12 @@ class Learner(nn.Module, ABC):
         """What the game's rewards are multiplied by."""
         return self.extrinsic.strength / (self.largest_return.item() or 1.0)
 
-    def set_learning_rate(self, progress: float) -> None:
-        share = scheduled(self.settings.learning_rate_schedule, 1, 0, progress)
-        self.optimizer.param_groups[0]["lr"] = rate = self.settings.learning_rate * share
-        self.stats["Policy/Learning Rate"].append(rate)
-
     def descend(self, loss: Tensor) -> None:
-        require_finite(loss.item(), "The loss")
         self.optimizer.zero_grad()
         loss.backward()
-        if self.settings.max_grad_norm:
-            parameters = self.optimizer.param_groups[0]["params"]
-            nn.utils.clip_grad_norm_(parameters, self.settings.max_grad_norm, foreach=True)
+        parameters = self.optimizer.param_groups[0]["params"]
+        norm = nn.utils.clip_grad_norm_(parameters, self.settings.max_grad_norm or math.inf, foreach=True)
+        if norm.is_cpu:  # where asking costs nothing, no bad step is ever taken
+            require_finite(loss.item() + norm.item(), "The loss")
+        self.record({"Policy/Gradient Norm": norm})
         self.optimizer.step()

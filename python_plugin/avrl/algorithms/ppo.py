@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from avrl.algorithms.curiosity import Curiosity, CuriositySignal
-from avrl.algorithms.experience import EpisodeTotals, Segment, as_tensors, percept_of
+from avrl.algorithms.experience import EpisodeTotals, Segment, as_tensor, as_tensors, percept_of
 from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, require_finite, scheduled
 from avrl.algorithms.rollout import Rollout
 from avrl.networks.actor_critic import ActorCritic
@@ -67,9 +67,8 @@ class PPO(Learner):
         super().add(segment)
         self._rollout.add(segment)
 
-    def update(self, progress: float) -> None:
+    def _learn(self, progress: float) -> None:
         settings = self.settings
-        self.set_learning_rate(progress)
         beta = self._scheduled("Beta", settings.beta_schedule, settings.beta, 1e-5, progress)
         clip = self._scheduled("Epsilon", settings.epsilon_schedule, settings.epsilon, 0.1, progress)
         columns = as_tensors(self._rollout.rows(), self.device)
@@ -80,7 +79,7 @@ class PPO(Learner):
                 loss = self._loss(batch, lengths, beta, clip)
                 if self.curiosity:
                     own, forward, inverse = self.curiosity.losses(features[rows], batch["action"], features[rows + 1])
-                    self._record({"Losses/Curiosity Forward Loss": forward, "Losses/Curiosity Inverse Loss": inverse})
+                    self.record({"Losses/Curiosity Forward Loss": forward, "Losses/Curiosity Inverse Loss": inverse})
                     loss = loss + own
                 self.descend(loss)
         self.network.encoder.absorb(percept_of(columns).inputs)
@@ -96,7 +95,7 @@ class PPO(Learner):
         policy_loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage).mean()
         value_loss = (values - batch["target"]).square().mean()
         drift = ratio.detach() - 1
-        self._record(
+        self.record(
             {
                 "Losses/Policy Loss": policy_loss.abs(),
                 "Losses/Value Loss": value_loss,
@@ -110,7 +109,8 @@ class PPO(Learner):
     @torch.no_grad()
     def _add_targets(self, columns: Columns) -> Tensor:
         """Adds the columns `advantage` and `target` from one pass over the buffer, and returns its features."""
-        chunks = zip(*(column.split(_CHUNK) for column in columns.values()), strict=True)
+        rows = _CHUNK if self.device.type == "cpu" else max(_CHUNK, self.settings.batch_size)
+        chunks = zip(*(column.split(rows) for column in columns.values()), strict=True)
         features = torch.cat([self.network.features(percept_of(dict(zip(columns, c, strict=True))))[0] for c in chunks])
         values = self.network.values(features)
         gains = self.loudness_rewards(percept_of(columns)).roll(-1)
@@ -123,8 +123,8 @@ class PPO(Learner):
             reward = rewards[name].cpu().numpy()
             estimates.append(self._rollout.advantages(reward, value, signal.gamma, self.settings.lambd))
             self._record_signal(name, reward, value)
-        advantages = torch.from_numpy(np.stack(estimates, axis=1)).to(self.device)
-        decisions = torch.from_numpy(self._rollout.decisions()).to(self.device)
+        advantages = as_tensor(np.stack(estimates, axis=1), self.device)
+        decisions = as_tensor(self._rollout.decisions(), self.device)
         returns, advantage = advantages + values, advantages.sum(dim=1, keepdim=True)
         require_finite(returns.sum().item(), "A value estimate")
         self.network.value_head.follow(returns[decisions])
@@ -137,21 +137,17 @@ class PPO(Learner):
         """One epoch's rows, with the lengths of their runs if there is an LSTM."""
         size, length = self.settings.batch_size, self.network.blueprint.sequence_length
         if self.network.lstm is None:
-            for rows in torch.from_numpy(self._rollout.shuffled(size, self.rng)).to(self.device):
+            for rows in as_tensor(self._rollout.shuffled(size, self.rng), self.device):
                 yield rows, []
         else:
             for runs in self._rollout.shuffled_runs(size, length, self.rng):
-                yield torch.tensor([row for run in runs for row in run], device=self.device), list(map(len, runs))
+                yield as_tensor(np.concatenate(runs), self.device), list(map(len, runs))
 
     def _scheduled(self, name: str, schedule: str, start: float, end: float, progress: float) -> float:
         schedule = self.settings.learning_rate_schedule if schedule == "same" else schedule
         value = scheduled(schedule, start, end, progress)
         self.stats[f"Policy/{name}"].append(value)
         return value
-
-    def _record(self, stats: dict[str, Tensor]) -> None:
-        for name, value in stats.items():
-            self.stats[name].append(value.item())
 
     def _record_signal(self, name: str, rewards: np.ndarray, values: np.ndarray) -> None:
         self.stats[f"Policy/{name} Value Estimate"].append(float(values.mean()))

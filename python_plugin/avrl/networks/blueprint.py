@@ -8,6 +8,8 @@ from avrl.audio.format import AudioFormat
 from avrl.errors import UsageError
 from avrl.settings import AT_LEAST_1, FRACTION, POSITIVE, setting
 
+AUDIO_ENCODERS = ("levels", "mel", "raw", "conv", "spectrogram")
+
 
 @dataclass(frozen=True)
 class Sensor:
@@ -20,6 +22,10 @@ class Sensor:
     @property
     def is_camera(self) -> bool:
         return len(self.shape) == 3
+
+    @property
+    def kind(self) -> str:
+        return "audio" if self.audio else "camera" if self.is_camera else "vector"
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,8 @@ class NetworkChoices:
     """Our own settings for the network. ML-Agents lets a plugin put them only under `hyperparameters`."""
 
     senses: str = setting("both", "which of cameras and audio are used", choices=("both", "vision", "audio"))
-    audio_encoder: str = setting("levels", "how audio is read", choices=("levels", "raw"))
+    audio_encoder: str = setting("levels", "how audio is read", choices=AUDIO_ENCODERS)
+    custom_encoders: dict[str, str] = setting({}, "your own modules, as module:Class, by sensor name or kind")
     audio_sensors: dict[str, str] = setting({}, "vectors that are audio, each with the name that gives its format")
     audio_probability: float = setting(1.0, "chance that a decision has its audio, not silence", within=FRACTION)
     camera_grid: list[int] = setting([], "[rows, columns] of mean colours, in place of the CNN", within=AT_LEAST_1)

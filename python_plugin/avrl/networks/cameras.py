@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from avrl.networks.layers import SensorEncoder, dense, orthogonal
+from avrl.networks.layers import SensorEncoder, averages, dense, orthogonal
 from avrl.networks.vectors import VectorEncoder
 
 _GREY, _CONTRAST = 128, 64  # centred pixels learn faster
@@ -58,8 +58,8 @@ class GridEncoder(SensorEncoder):
     def __init__(self, shape: tuple[int, ...], units: int, grid: list[int]) -> None:
         super().__init__()
         self.size = units
-        self.register_buffer("rows", _averages(shape[1], grid[0]) / _CONTRAST, persistent=False)
-        self.register_buffer("columns", _averages(shape[2], grid[1]).T.contiguous(), persistent=False)
+        self.register_buffer("rows", averages(shape[1], grid[0]) / _CONTRAST, persistent=False)
+        self.register_buffer("columns", averages(shape[2], grid[1]).T.contiguous(), persistent=False)
         self.standardise = VectorEncoder((shape[0], len(self.rows), self.columns.shape[1]), normalize=True)
         self.dense = dense(self.standardise.size, units)
         self.dense.insert(1, nn.LayerNorm(units))
@@ -72,13 +72,6 @@ class GridEncoder(SensorEncoder):
 
     def absorb(self, inputs: Tensor) -> None:
         self.standardise.absorb(inputs)
-
-
-def _averages(pixels: int, cells: int) -> Tensor:
-    """[cells, pixels]: each row averages one run of pixels."""
-    cells = min(cells, pixels)
-    members = functional.one_hot(torch.arange(pixels) * cells // pixels).T.float()
-    return members / members.sum(dim=1, keepdim=True)
 
 
 class _Centre(nn.Module):

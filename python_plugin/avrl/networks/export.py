@@ -32,6 +32,7 @@ def to_onnx(network: AgentNetwork, greedy: bool, metadata: Mapping[str, str]) ->
             examples,
             file,  # type: ignore[arg-type]
             opset_version=_OPSET,
+            dynamo=False,
             input_names=list(model.input_shapes),
             output_names=outputs,
             dynamic_axes={name: {0: "batch"} for name in batched},

@@ -8,9 +8,19 @@ from torch import Tensor, nn
 from avrl.errors import UsageError
 from avrl.networks.blueprint import Blueprint, Sensor
 from avrl.networks.cameras import ConvolutionalEncoder, GridEncoder, cpu_has_bf16
-from avrl.networks.hearing import LevelEncoder, RawEncoder
+from avrl.networks.custom import CustomEncoder
+from avrl.networks.hearing import LevelEncoder, MelEncoder
 from avrl.networks.layers import SensorEncoder
+from avrl.networks.paper_audio import ConvolutionalAudioEncoder, RawEncoder, SpectrogramEncoder
 from avrl.networks.vectors import SetEncoder, VectorEncoder
+
+_AUDIO_ENCODERS = {
+    "levels": LevelEncoder,
+    "mel": MelEncoder,
+    "raw": RawEncoder,
+    "conv": ConvolutionalAudioEncoder,
+    "spectrogram": SpectrogramEncoder,
+}
 
 
 class FusionEncoder(nn.Module):
@@ -70,8 +80,10 @@ def _is_used(sensor: Sensor, senses: str) -> bool:
 
 def _encoder(sensor: Sensor, blueprint: Blueprint) -> SensorEncoder:
     choices, units = blueprint.choices, blueprint.hidden_units
+    if path := choices.custom_encoders.get(sensor.name) or choices.custom_encoders.get(sensor.kind):
+        return CustomEncoder(path, sensor, units)
     if sensor.audio:
-        return {"levels": LevelEncoder, "raw": RawEncoder}[choices.audio_encoder](sensor.audio, units)
+        return _AUDIO_ENCODERS[choices.audio_encoder](sensor.audio, units)
     if sensor.is_camera and choices.camera_grid:
         return GridEncoder(sensor.shape, units, choices.camera_grid)
     if sensor.is_camera:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from avrl.networks.blueprint import Actions
 
-Layer = TypeVar("Layer", nn.Linear, nn.Conv2d)
+Layer = TypeVar("Layer", nn.Linear, nn.Conv1d, nn.Conv2d)
 _GOAL_CODE = 8
 
 
@@ -38,6 +38,13 @@ def dense(inputs: int, units: int, layers: int = 1) -> nn.Sequential:
     for layer in range(layers):
         stack.extend([orthogonal(nn.Linear(units if layer else inputs, units)), nn.SiLU()])
     return stack
+
+
+def averages(values: int, runs: int) -> Tensor:
+    """[runs, values]: each row averages one run of consecutive values."""
+    runs = min(runs, values)
+    members = nn.functional.one_hot(torch.arange(values) * runs // values).T.float()
+    return members / members.sum(dim=1, keepdim=True)
 
 
 class Body(nn.Module):

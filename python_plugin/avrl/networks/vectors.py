@@ -33,7 +33,7 @@ class VectorEncoder(SensorEncoder):
     def absorb(self, inputs: Tensor) -> None:
         if not self.normalize:
             return
-        variance, mean = torch.var_mean(inputs.flatten(1), dim=0, correction=0)
+        variance, mean = torch.var_mean(inputs.to(self.mean.device).flatten(1), dim=0, correction=0)
         self.count += len(inputs)
         share, shift = len(inputs) / self.count, mean - self.mean
         self.variance.copy_(self.variance.lerp(variance, share) + shift.square() * share * (1 - share))

@@ -14,7 +14,7 @@ from mlagents_envs.base_env import ActionTuple, BehaviorSpec, DecisionSteps
 from numba import njit
 from torch import Tensor
 
-from avrl.algorithms.experience import Rows, Segment, percept_rows
+from avrl.algorithms.experience import Rows, Segment, as_rows, as_tensor, percept_columns
 from avrl.audio.format import drop_audio
 from avrl.networks.agent import AgentNetwork
 
@@ -63,17 +63,18 @@ class AVPolicy(Policy):
         percept, kept = network.perceive(self._tensors(decision_requests.obs), self._tensor(memory))
         features, lstm = network.features(percept)
         chosen, log_probs = network.choose(features, self._tensor(allowed), self.network_settings.deterministic)
-        rows = percept_rows(percept) | {"allowed": allowed, "action": _array(chosen), "log_prob": _array(log_probs)}
-        decisions = Decisions(rows, _array(network.next_memory(kept, chosen, lstm)), [not last for last in earlier])
+        results = {"action": chosen, "log_prob": log_probs, "memory": network.next_memory(kept, chosen, lstm)}
+        rows = as_rows(percept_columns(percept) | results) | {"allowed": allowed}
+        decisions = Decisions(rows, rows.pop("memory"), [not last for last in earlier])
         self._latest.update((agent, (decisions, row)) for row, agent in enumerate(agents))
-        action = ActionTuple(*map(_array, network.for_game(chosen)))
+        action = ActionTuple(*(part.numpy() for part in network.for_game(torch.from_numpy(rows["action"]))))
         self.check_nan_action(action)
         return ActionInfo(action, action, _Outputs(action=action, decisions=decisions), local_ids)
 
     @torch.inference_mode()
     def glimpse(self, observations: Sequence[np.ndarray], memory: np.ndarray) -> Rows:
         """The inputs and state of observations that close a segment."""
-        return percept_rows(self.network.perceive(self._tensors(observations), self._tensor(memory))[0])
+        return as_rows(percept_columns(self.network.perceive(self._tensors(observations), self._tensor(memory))[0]))
 
     def segment_of(self, trajectory: Trajectory) -> Segment:
         steps = trajectory.steps
@@ -115,11 +116,7 @@ class AVPolicy(Policy):
         return tensors
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.network.log_prior.device)
-
-
-def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.cpu().numpy()
+        return as_tensor(array, self.network.log_prior.device)
 
 
 def _as_pixels(frames: np.ndarray) -> np.ndarray:

@@ -41,8 +41,9 @@ def refuse_unsupported(settings: TrainerSettings) -> None:
         raise UsageError(f"{settings.trainer_type} does not implement {', '.join(names)}. Remove it, or use ppo.")
     if own.camera_grid and network.vis_encode_type != NetworkSettings().vis_encode_type:
         raise UsageError("camera_grid replaces the CNN that vis_encode_type chooses. Remove one of them.")
-    if own.loudness_reward and (own.audio_encoder == "raw" or own.senses == "vision"):
-        raise UsageError("loudness_reward needs audio, read by audio_encoder: levels. Set it to 0.")
+    reads_levels = own.audio_encoder in ("levels", "mel") and "audio" not in own.custom_encoders
+    if own.loudness_reward and (not reads_levels or own.senses == "vision"):
+        raise UsageError("loudness_reward needs audio, read by audio_encoder: levels or mel. Set it to 0.")
     if min(network.hidden_units, network.num_layers) < 1:
         raise UsageError("network_settings: hidden_units and num_layers are each at least 1.")
 
@@ -72,13 +73,17 @@ def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:
     names = [observation.name for observation in spec.observation_specs]
     if unknown := [name for name in own.audio_sensors if name not in names]:
         raise UsageError(f"audio_sensors names {', '.join(unknown)}, but the game's sensors are {', '.join(names)}.")
+    sensors = tuple(_sensor(observation, own.audio_sensors) for observation in spec.observation_specs)
+    keys = list(dict.fromkeys([*names, *(sensor.kind for sensor in sensors)]))
+    if unknown := [key for key in own.custom_encoders if key not in keys]:
+        raise UsageError(f"custom_encoders names {', '.join(unknown)}. In this game, name one of: {', '.join(keys)}.")
     actions = Actions(spec.action_spec.continuous_size, tuple(map(int, spec.action_spec.discrete_branches)))
     if own.action_prior and len(own.action_prior) != actions.choices:
         # Not an error, as every shipped config runs on every shipped game.
         _log.warning(f"action_prior is off: it has {len(own.action_prior)} weights, for {actions.choices} actions.")
         own = attr.evolve(own, action_prior=[])
     return Blueprint(
-        tuple(_sensor(observation, own.audio_sensors) for observation in spec.observation_specs),
+        sensors,
         actions,
         own,
         network.hidden_units,
