@@ -92,5 +92,5 @@ def test_routes_are_close_to_those_of_a_full_visibility_graph(name):
     for via in range(len(cells)):
         best = np.minimum(best, best[:, via, None] + best[via])
     pairs = [rng.choice(len(cells), 2, replace=False) for _ in range(300)]
-    ratios = np.array([shortest_route(layout.walls, cells[i], cells[j]) / best[i, j] for i, j in pairs])
+    ratios = np.array([shortest_route(layout.walls, cells[i], cells[j])[0] / best[i, j] for i, j in pairs])
     assert ratios.min() > 1 - 1e-9 and ratios.mean() < 1.025 and ratios.max() < 1.2

@@ -44,7 +44,7 @@ def test_starts_are_random_floor_cells_at_least_five_apart():
     env = avrl.make("rooms", 300, camera_size=1)
     env.reset()
     for x, y in (env.places.T, env.targets.T):
-        assert not env.layout.walls[y.astype(int), x.astype(int)].any() and (x % 1 == 0.5).all()
+        assert not env.layouts[0].walls[y.astype(int), x.astype(int)].any() and (x % 1 == 0.5).all()
         assert len(set(zip(x, y, strict=True))) > 180
     assert 5 <= np.hypot(*(env.places - env.targets).T).min() < 6
     assert np.histogram(env.headings, 4, (0, 2 * math.pi))[0].min() > 50
@@ -70,7 +70,7 @@ def test_the_agent_slides_along_a_wall_at_its_radius():
 def test_no_walk_brings_an_agent_within_its_radius_of_a_wall():
     env, rng = avrl.make("rooms", 32, camera_size=1), np.random.default_rng(0)
     env.reset()
-    wall_centres = np.argwhere(env.layout.walls)[:, ::-1] + 0.5
+    wall_centres = np.argwhere(env.layouts[0].walls)[:, ::-1] + 0.5
     nearest = []
     for _ in range(200):
         act(env, rng.choice(4, size=32, p=[0.7, 0.1, 0.1, 0.1]))

@@ -6,6 +6,8 @@ import numpy as np
 from numba import njit
 
 MIX_RATE = 16_000  # Hz, unless a Latest window asks for another
+MAX_WALLS = 8  # more change nothing
+_NEVER_DENORMAL = np.float32(1e-20)  # a filter left to decay through silence would reach numbers that are slow
 
 
 @njit(cache=True)
@@ -40,6 +42,34 @@ def add_voice(voice: np.ndarray, left: float, right: float, mix: np.ndarray) -> 
     for i in range(len(voice)):
         mix[0, i] += np.float32(left) * voice[i]
         mix[1, i] += np.float32(right) * voice[i]
+
+
+def pole(cutoff: float, rate: int) -> float:
+    """Of a one-pole low-pass filter."""
+    return math.exp(-2 * math.pi * cutoff / rate)
+
+
+@njit(cache=True)
+def muffle(voice: np.ndarray, walls: int, gain: float, pole: float, outputs: np.ndarray) -> None:
+    """Applies a gain and a one-pole low-pass for each wall, in place. `outputs` carries the filters between calls."""
+    feedback = np.float32(pole)
+    weight = np.float32(gain) * (np.float32(1) - feedback)
+    for wall in range(min(walls, MAX_WALLS)):
+        output = outputs[wall]
+        for i in range(len(voice)):
+            output = feedback * output + (weight * voice[i] + _NEVER_DENORMAL)
+            voice[i] = output
+        outputs[wall] = output
+    outputs[walls:] = 0  # a wall that comes back starts from silence
+
+
+@njit(cache=True)
+def add_delayed(recent: np.ndarray, gain: float, delay: float, ear: np.ndarray) -> None:
+    """Adds the end of `recent` to one ear's mix, `delay` samples late."""
+    newer, older = np.float32(gain * (1 - delay % 1)), np.float32(gain * (delay % 1))
+    late = recent[len(recent) - len(ear) - int(delay) - 1 :]
+    for i in range(len(ear)):
+        ear[i] += newer * late[i + 1] + older * late[i]
 
 
 def tone(frequency: int = 440, rate: int = 48_000) -> np.ndarray:

@@ -18,7 +18,7 @@ class VectorView(VectorEnv):
     """One Gymnasium environment for each agent. Observations are `audio`, float32, and `camera`, uint8 [3, H, W].
 
     An episode that finishes restarts within the same step. Its last observation is then in `info["final_obs"]`, and
-    a search's `success` and `spl` are in `info["final_info"]`.
+    a search's `success`, `spl` and `sna` are in `info["final_info"]`.
     """
 
     def __init__(self, env: LockstepEnv) -> None:
@@ -56,7 +56,7 @@ class VectorView(VectorEnv):
             outcome = self._env.outcomes.get(agent)
             final = {
                 "final_obs": self._named([observation[index] for observation in last.obs]),
-                "final_info": {"success": outcome.success, "spl": float(outcome.spl)} if outcome else {},
+                "final_info": outcome.figures() if outcome else {},
             }
             info = self._add_info(info, final, agent)
         return self._named(decisions.obs), rewards, terminated, truncated, info

@@ -7,11 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from avrl.envs.floor_plans import generate_walls
 from avrl.envs.text_files import read_text
 from avrl.errors import UsageError
+from avrl.names import numbered
 
 SHIPPED = Path(__file__).parent / "layouts"
+_SHIPPED = {path.stem: path for path in sorted(SHIPPED.glob("*.txt"))}
 MAX_SIDE = 256  # cells
+MAX_LAYOUTS = 1024  # in a folder
+GENERATED = 256  # layouts from one seed
 _MAX_BYTES = 1 << 20
 
 
@@ -24,10 +29,9 @@ class Layout:
     @staticmethod
     def load(name: str) -> "Layout":
         """Reads a shipped layout by name, or a file by path."""
-        shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.txt"))}
-        path = shipped.get(name, Path(name))
+        path = _SHIPPED.get(name, Path(name))
         if not path.is_file():
-            raise UsageError(f"There is no layout {name}. Give a text file, or one of: {', '.join(shipped)}.")
+            raise UsageError(f"There is no layout {name}. Give a file, a folder, generated:SEED, {' or '.join(_SHIPPED)}.")
         if path.stat().st_size > _MAX_BYTES:
             raise UsageError(f"{name} is too large: a layout has at most {MAX_SIDE} rows and columns.")
         try:
@@ -37,11 +41,11 @@ class Layout:
 
     @staticmethod
     def parse(text: str, source: str = "layout") -> "Layout":
-        numbered = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-        rows = [line.strip() for _, line in numbered]
+        lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+        rows = [line.strip() for _, line in lines]
 
         def fault(row: int, column: int, problem: str) -> UsageError:
-            number, line = numbered[row]
+            number, line = lines[row]
             return UsageError(f"{source}, line {number}, column {line.index(rows[row]) + column + 1}: {problem}")
 
         if not any("." in row for row in rows):
@@ -80,6 +84,18 @@ class Layout:
             f"Found no two floor cells between {min_distance:g} and {max_distance:g} cells apart. "
             "Lower min_distance, raise max_distance or use a larger layout."
         )
+
+
+def load_layouts(name: str) -> list[Layout]:
+    """One layout, those in a folder, or those that a seed generates."""
+    if (seed := numbered("generated", name, default=0)) is not None:
+        return [Layout(generate_walls(np.random.default_rng([seed, index]))) for index in range(GENERATED)]
+    if name in _SHIPPED or not Path(name).is_dir():
+        return [Layout.load(name)]
+    paths = [path for path in sorted(Path(name).iterdir()) if path.suffix.lower() == ".txt" and path.name[0] != "."]
+    if not 0 < len(paths) <= MAX_LAYOUTS:
+        raise UsageError(f"The folder {name} has {len(paths)} .txt files. Give it 1 to {MAX_LAYOUTS} layouts.")
+    return [Layout.load(str(path)) for path in paths]
 
 
 def _cut_off_floor(walls: np.ndarray) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -19,13 +18,13 @@ from mlagents_envs.base_env import (
 )
 from mlagents_envs.side_channel import SideChannel
 
+from avrl.audio.sensor import AudioSensors
 from avrl.envs.channels import GameChannels
 from avrl.envs.options import OptionsType
+from avrl.envs.scoring import STATS, Outcome, Scene
 from avrl.errors import UsageError
 
 BEHAVIOR = "Seeker"
-SUCCESS_STAT = "Task/Success"
-SPL_STAT = "Task/SPL"
 MAX_AGENTS = 4096
 
 
@@ -36,20 +35,6 @@ class Advance(NamedTuple):
     rewards: np.ndarray  # float32
     ended: np.ndarray  # bool: the game decided the episode
     interrupted: np.ndarray  # bool: cut short, as by a timeout; never together with `ended`
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How a search ended. It is for statistics and never reaches the policy."""
-
-    success: bool
-    shortest: float  # the shortest route from the start into the success radius
-    walked: float
-
-    @property
-    def spl(self) -> float:
-        """Success weighted by path length."""
-        return self.success * (self.shortest / self.walked if self.walked > self.shortest else 1.0)
 
 
 def seeker_spec(options: OptionsType, height: int, width: int, actions: ActionSpec) -> BehaviorSpec:
@@ -81,6 +66,9 @@ class LockstepEnv(BaseEnv, Generic[OptionsType]):
         self.byte_frames = False
         #: By agent, how the searches that the last step finished went.
         self.outcomes: dict[int, Outcome] = {}
+        #: Set this to a dict, to have each agent's last decision of sound kept in it, as [2, frames].
+        self.sounds: dict[int, np.ndarray] | None = None
+        self._ears = AudioSensors(options.audio_format, num_agents)
         self._channels = GameChannels(side_channels, options.parameter_names())
         self._agents = np.arange(num_agents, dtype=np.int32)
         self._actions = spec.action_spec.empty_action(num_agents)
@@ -100,6 +88,10 @@ class LockstepEnv(BaseEnv, Generic[OptionsType]):
     @abstractmethod
     def _outcome(self, agent: int, ended: bool) -> Outcome | None:
         """How the episode that this agent has just finished went; None if the game is not a search."""
+
+    def scene(self, agent: int) -> Scene | None:
+        """Where things are now; None if the game is not a search."""
+        return None
 
     def close(self) -> None:
         """Frees what the environment holds."""
@@ -126,8 +118,8 @@ class LockstepEnv(BaseEnv, Generic[OptionsType]):
         done = self._agents[ended | interrupted]
         self.outcomes = {agent: outcome for agent in done.tolist() if (outcome := self._outcome(agent, ended[agent]))}
         for outcome in self.outcomes.values():
-            self._channels.report(SUCCESS_STAT, outcome.success)
-            self._channels.report(SPL_STAT, outcome.spl)
+            for name, value in outcome.figures().items():
+                self._channels.report(STATS[name], value)
         terminal = None
         if len(done):
             last = self._as_published([observation[done] for observation in observations])
@@ -164,7 +156,13 @@ class LockstepEnv(BaseEnv, Generic[OptionsType]):
     def _begin_episodes(self, agents: np.ndarray) -> list[np.ndarray]:
         rngs = [np.random.default_rng([self._seed, agent, self._episodes_begun[agent]]) for agent in agents]
         self._episodes_begun[agents] += 1
+        self._ears.clear(agents)
         return self._begin(agents, rngs, [self.options.with_parameters(self._channels.draw_parameters()) for _ in rngs])
+
+    def _hear(self, agents: np.ndarray, sound: np.ndarray) -> np.ndarray:
+        if self.sounds is not None:
+            self.sounds.update(zip(agents.tolist(), sound, strict=True))
+        return self._ears.hear(agents, sound)
 
     def _publish(self, observations: list[np.ndarray], rewards: np.ndarray, terminal: TerminalSteps | None) -> None:
         decisions = DecisionSteps(

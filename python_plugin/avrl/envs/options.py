@@ -3,13 +3,17 @@
 import argparse
 import dataclasses
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from avrl.audio.format import AudioFormat
 from avrl.errors import UsageError
+from avrl.names import suggestion
 
+_BUILT_IN = re.compile(r"(generated|tone)(:\d+)?|silence|four_rooms|five_rooms")
 OptionsType = TypeVar("OptionsType", bound="Options")
 
 
@@ -20,10 +24,15 @@ def option(
     within: tuple[float, float] | None = None,
     choices: Sequence[Any] | None = None,
     per_episode: bool = False,
+    is_path: bool = False,
 ) -> Any:
     """Declares an option, of its default's type. One that is `per_episode` is an environment parameter too."""
-    metadata = {"help": help, "within": within, "choices": choices, "per_episode": per_episode}
+    metadata = {"help": help, "within": within, "choices": choices, "per_episode": per_episode, "is_path": is_path}
     return dataclasses.field(default=default, metadata=metadata)
+
+
+def layout_option(default: str) -> str:
+    return option(default, "a shipped layout's name, a text file of # and ., a folder, or generated:SEED", is_path=True)
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Options:
     def from_mapping(cls: type[OptionsType], values: Mapping[str, Any]) -> OptionsType:
         names = [field.name for field in dataclasses.fields(cls)]
         if unknown := [name for name in values if name not in names]:
-            raise UsageError(f"There is no option {', '.join(unknown)}. The options are: {', '.join(names)}.")
+            raise UsageError("\n".join(f"There is no option {name}. {suggestion(name, names)}" for name in unknown))
         return cls(**values)
 
     @classmethod
@@ -59,7 +68,7 @@ class Options:
         """Adds `--some-option VALUE` for each option. Flags that are not given stay out of the result."""
         for field in dataclasses.fields(cls):
             parser.add_argument(
-                "--" + field.name.replace("_", "-"),
+                _flag(field.name),
                 type=type(field.default),
                 default=argparse.SUPPRESS,
                 help=f"{field.metadata['help']} (default: {field.default})".replace("%", "%%"),
@@ -70,7 +79,17 @@ class Options:
         """The options that `--env-args` names."""
         parser = _RaisingParser(prog="--env-args", add_help=False, allow_abbrev=False)
         cls.add_flags(parser)
-        return vars(parser.parse_args(flags))
+        given, others = parser.parse_known_args(flags)
+        if others:
+            known = [_flag(field.name) for field in dataclasses.fields(cls)]
+            parser.error(f"there is no option {others[0]}. {suggestion(others[0], known)}")
+        return vars(given)
+
+    @classmethod
+    def files_among(cls, values: Mapping[str, Any], folder: Path) -> dict[str, Path]:
+        """The options that name a user's file or folder, each with its absolute path. Others start from `folder`."""
+        names = [field.name for field in dataclasses.fields(cls) if field.metadata["is_path"] and field.name in values]
+        return {name: (folder / values[name]).absolute() for name in names if not _BUILT_IN.fullmatch(str(values[name]))}
 
     def with_parameters(self: OptionsType, values: Mapping[str, float]) -> OptionsType:
         """These options as one episode sees them. ML-Agents sends every parameter as a float."""
@@ -84,13 +103,22 @@ class Options:
 class SearchOptions(Options):
     """What the searches for a target share."""
 
+    sound: str = option("tone", "what the target plays: a file, a folder, tone:HZ or generated:SEED", is_path=True)
     min_distance: float = option(5.0, "least cells from start to target", within=(0, math.inf), per_episode=True)
     max_distance: float = option(math.inf, "most cells from start to target", within=(0, math.inf), per_episode=True)
 
 
+def as_flags(values: Mapping[str, Any]) -> list[str]:
+    return [word for name, value in values.items() for word in (_flag(name), str(value))]
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
 class _RaisingParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"--env-args: {message}\n{self.format_usage()}")
+        raise UsageError(f"--env-args: {message}")
 
 
 def _checked(field: dataclasses.Field, given: Any) -> Any:

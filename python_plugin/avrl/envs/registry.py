@@ -26,7 +26,8 @@ def is_doom_config(env: str) -> bool:
 def in_process(env: str) -> tuple[Callable[..., Any], type[Options]] | None:
     """The class and the options of one of our own environments; None for the Unity Editor or a build."""
     if env == "rooms":
-        from avrl.envs.rooms.env import RoomsEnv, RoomsOptions
+        from avrl.envs.rooms.env import RoomsEnv
+        from avrl.envs.rooms.options import RoomsOptions
 
         return RoomsEnv, RoomsOptions
     if env == "doom":

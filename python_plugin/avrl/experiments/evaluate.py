@@ -16,7 +16,7 @@ from mlagents_envs.side_channel.stats_side_channel import StatsSideChannel
 from rich.console import Console
 from rich.progress import track
 
-from avrl.envs.lockstep import SPL_STAT, SUCCESS_STAT
+from avrl.envs.scoring import STATS
 from avrl.envs.registry import EDITOR, in_process, make
 from avrl.errors import UsageError
 from avrl.experiments.model import ModelPlayer
@@ -61,7 +61,7 @@ def play(world: BaseEnv, players: Mapping[str, ModelPlayer], stats: StatsSideCha
         steps = {behavior: world.get_steps(behavior) for behavior in world.behavior_specs}
         # A game reports an outcome as it ends an episode, so they come in the same order.
         reported, endings = stats.get_and_reset_stats(), sum(len(finished) for _, finished in steps.values())
-        outcomes = [iter(reported[name] if len(reported[name]) == endings else ()) for name in (SUCCESS_STAT, SPL_STAT)]
+        outcomes = [iter(reported[name] if len(reported[name]) == endings else ()) for name in (STATS["success"], STATS["spl"])]
         for behavior, (deciding, finished) in steps.items():
             players[behavior].forget(finished.agent_id.tolist())
             for agent, reward in zip(finished.agent_id.tolist(), finished.reward.tolist(), strict=True):

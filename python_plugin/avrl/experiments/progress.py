@@ -10,7 +10,7 @@ from mlagents_envs.side_channel.stats_side_channel import StatsAggregationMethod
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from avrl.envs.lockstep import SUCCESS_STAT
+from avrl.envs.scoring import STATS
 
 _RECENT = 100  # episodes
 _REDRAW = 0.2  # seconds
@@ -68,7 +68,7 @@ class ProgressWriter(StatsWriter):
         aggregation: StatsAggregationMethod = StatsAggregationMethod.AVERAGE,
     ) -> None:
         behavior = self.behaviors[category]
-        if key == SUCCESS_STAT:
+        if key == STATS["success"]:
             behavior.successes.append(value)
         elif key == "Environment/Cumulative Reward":
             behavior.rewards.append(value)

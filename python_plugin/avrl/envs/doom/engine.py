@@ -51,6 +51,7 @@ class Start(NamedTuple):
     seed: int
     commands: str = ""  # for the console; a decision's time then passes, so that their result is heard
     buttons: tuple[float, ...] = ()  # pressed for one tic along with the commands
+    map: str = ""  # in place of the config's
 
 
 class Move(NamedTuple):
@@ -165,6 +166,8 @@ class Engine:
 
     def _begin(self, start: Start) -> float:
         self._game.set_seed(start.seed)
+        if start.map:
+            self._game.set_doom_map(start.map)
         self._game.new_episode()
         if start.commands:
             self._game.send_game_command(start.commands)

@@ -10,9 +10,8 @@ import numpy as np
 from mlagents_envs.base_env import ActionSpec, ActionTuple
 from mlagents_envs.side_channel import SideChannel
 
-from avrl.audio.sensor import AudioSensors
 from avrl.envs.doom.cores import usable_cores
-from avrl.envs.doom.engine import Move, Settings, Start, Status
+from avrl.envs.doom.engine import TICS_PER_SECOND, Move, Settings, Start, Status
 from avrl.envs.doom.pool import EnginePool
 from avrl.envs.lockstep import Advance, LockstepEnv, seeker_spec
 from avrl.envs.options import Options, option
@@ -35,6 +34,10 @@ class DoomOptions(Options):
     @property
     def sound_rate(self) -> int:
         return self.rate or SOUND_RATES[0]
+
+    @property
+    def decisions_per_second(self) -> float:
+        return TICS_PER_SECOND / self.frame_skip
 
     def engine_settings(self, config: str, folder: Path, files: dict[str, bytes]) -> Settings:
         sound_rate = self.sound_rate if self.audio == "engine" else None
@@ -61,7 +64,6 @@ class DoomEnv(LockstepEnv[DoomOptionsType]):
             spec = spec._replace(observation_specs=spec.observation_specs[1:])
         super().__init__(spec, options, num_agents, seed, side_channels)
         self.settings = settings
-        self._ears = AudioSensors(options.audio_format, num_agents)
         self._tics_left = np.zeros(num_agents, np.int64)
         self._pool = EnginePool(settings, num_agents, options.workers or len(usable_cores()))
         self._reports = self._pool.reports
@@ -90,7 +92,6 @@ class DoomEnv(LockstepEnv[DoomOptionsType]):
         for agent, rng, episode in zip(agents.tolist(), rngs, options, strict=True):
             starts[agent], self._tics_left[agent] = self._plan(agent, rng, episode)
         self._pool.start(starts)
-        self._ears.clear(agents)
         return self._observe(agents)
 
     def _advance(self, actions: ActionTuple) -> Advance:
@@ -106,4 +107,4 @@ class DoomEnv(LockstepEnv[DoomOptionsType]):
 
     def _observe(self, agents: np.ndarray) -> list[np.ndarray]:
         frames = self._reports.frames[agents]
-        return [frames] if self.options.audio == "off" else [self._ears.hear(agents, self._sound(agents)), frames]
+        return [frames] if self.options.audio == "off" else [self._hear(agents, self._sound(agents)), frames]

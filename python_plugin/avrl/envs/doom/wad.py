@@ -1,12 +1,10 @@
-"""Turns a layout into a Doom map, with a target that hums."""
+"""Turns layouts into Doom maps, and clips into targets that play them."""
 
 import itertools
 import struct
 from collections.abc import Iterator
 
 import numpy as np
-
-from avrl.audio import mixer
 
 CELL = 128  # map units
 FULL_VOLUME_WITHIN = 96  # map units; beyond, the level falls as 1 / distance
@@ -18,19 +16,18 @@ _TEXTURE_SCALE = 0.25  # finer textures turn into noise at 80x60
 _HEIGHT = 128
 _TARGET_WIDTH = 96
 _GREEN = 114  # in Doom's palette
-_CLIP_RATE = 11_025
 
-_ACTOR = f"""
-actor Target
+_ACTOR = """
+actor Target{clip}
 {{
-  Radius {_TARGET_RADIUS}
-  Height {_HEIGHT}
+  Radius {radius}
+  Height {height}
   +NOBLOCKMAP
   +NOGRAVITY
   States
   {{
   Spawn:
-    TRGT A -1 Bright NoDelay A_PlaySound("target/hum", CHAN_BODY, 1.0, true)
+    TRGT A -1 Bright NoDelay A_PlaySound("target/{clip}", CHAN_BODY, 1.0, true)
     Stop
   }}
 }}
@@ -46,10 +43,10 @@ sector
 _SIDE = f"""
 sidedef {{ sector = 0; texturemiddle = "BROWN1"; scalex_mid = {_TEXTURE_SCALE}; scaley_mid = {_TEXTURE_SCALE}; }}
 """
-_SOUNDS = f"""
-target/hum DSHUM
-$rolloff target/hum log {FULL_VOLUME_WITHIN} 1
-$pitchshift target/hum 0
+_SOUND = """
+target/{clip} S{clip}
+$rolloff target/{clip} log {full_volume} 1
+$pitchshift target/{clip} 0
 """
 
 
@@ -59,29 +56,40 @@ def to_map(walls: np.ndarray, place: np.ndarray | tuple[float, float]) -> tuple[
     return round((place[0] - columns / 2) * CELL), round((rows / 2 - place[1]) * CELL)
 
 
-def placing_commands(target: tuple[int, int], player: tuple[int, int]) -> str:
+def to_cells(walls: np.ndarray, place: np.ndarray) -> np.ndarray:
+    rows, columns = walls.shape
+    return np.array([columns / 2 + place[0] / CELL, rows / 2 - place[1] / CELL])
+
+
+def placing_commands(target: tuple[int, int], player: tuple[int, int], clip: int = 0) -> str:
     """Console commands for a newly loaded map, on which the player faces east."""
-    return f"warp {target[0] - _SUMMON_AHEAD} {target[1]}; summon Target; warp {player[0]} {player[1]}"
+    return f"warp {target[0] - _SUMMON_AHEAD} {target[1]}; summon Target{clip}; warp {player[0]} {player[1]}"
 
 
-def build_wad(walls: np.ndarray) -> bytes:
-    lumps = {
-        "MAP01": b"",
-        "TEXTMAP": _text_map(walls).encode(),
-        "ENDMAP": b"",
-        "DECORATE": _ACTOR.encode(),
-        "SNDINFO": _SOUNDS.encode(),
-        "DSHUM": _sound(mixer.tone(rate=_CLIP_RATE)),
-        "S_START": b"",
-        "TRGTA0": _plain_sprite(_TARGET_WIDTH, _HEIGHT, _GREEN),
-        "S_END": b"",
-    }
-    *starts, end = itertools.accumulate(map(len, lumps.values()), initial=12)
+def map_name(level: int) -> str:
+    return f"MAP{level + 1:02}"
+
+
+def build_wad(levels: list[np.ndarray], clips: list[np.ndarray], rate: int) -> bytes:
+    """`levels` are grids of walls."""
+    numbers = range(len(clips))
+    lumps = [
+        ("DECORATE", "".join(_ACTOR.format(clip=n, radius=_TARGET_RADIUS, height=_HEIGHT) for n in numbers).encode()),
+        ("SNDINFO", "".join(_SOUND.format(clip=n, full_volume=FULL_VOLUME_WITHIN) for n in numbers).encode()),
+        *((f"S{number}", _sound(clip, rate)) for number, clip in enumerate(clips)),
+        ("S_START", b""),
+        ("TRGTA0", _plain_sprite(_TARGET_WIDTH, _HEIGHT, _GREEN)),
+        ("S_END", b""),
+    ]
+    for level, walls in enumerate(levels):
+        lumps += [(map_name(level), b""), ("TEXTMAP", _text_map(walls).encode()), ("ENDMAP", b"")]
+    names, contents = zip(*lumps, strict=True)
+    *starts, end = itertools.accumulate(map(len, contents), initial=12)
     directory = [
         struct.pack("<II8s", start, len(data), name.encode())
-        for start, (name, data) in zip(starts, lumps.items(), strict=True)
+        for start, name, data in zip(starts, names, contents, strict=True)
     ]
-    return b"".join([struct.pack("<4sII", b"PWAD", len(lumps), end), *lumps.values(), *directory])
+    return b"".join([struct.pack("<4sII", b"PWAD", len(lumps), end), *contents, *directory])
 
 
 def wall_faces(walls: np.ndarray) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
@@ -113,9 +121,9 @@ def _text_map(walls: np.ndarray) -> str:
     return "\n".join(blocks)
 
 
-def _sound(clip: np.ndarray) -> bytes:
+def _sound(clip: np.ndarray, rate: int) -> bytes:
     """Doom's own DMX format, of 8 bits; the engine plays a WAV lump as silence."""
-    return struct.pack("<HHI", 3, _CLIP_RATE, len(clip)) + np.rint(clip * 127 + 128).astype(np.uint8).tobytes()
+    return struct.pack("<HHI", 3, rate, len(clip)) + np.rint(clip * 127 + 128).astype(np.uint8).tobytes()
 
 
 def _plain_sprite(width: int, height: int, colour: int) -> bytes:

@@ -1,4 +1,4 @@
-"""A ray caster that draws what a Unity camera would see of unlit walls and a cube."""
+"""A ray caster that draws what a Unity camera would see of unlit walls and cubes."""
 
 import math
 
@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from avrl.envs.geometry import cast_ray
+from avrl.envs.rooms.world import World
 
 FIELD_OF_VIEW = math.radians(60)  # vertical
 EYE_HEIGHT = 0.5
@@ -30,9 +31,9 @@ def _cast_at_cube(x: float, y: float, dx: float, dy: float) -> float:
 
 
 @njit(cache=True, nogil=True)
-def render(walls: np.ndarray, places: np.ndarray, headings: np.ndarray, targets: np.ndarray, size: int) -> np.ndarray:
+def render(world: World, agents: np.ndarray, size: int) -> np.ndarray:
     """Returns uint8 [agents, 3, size, size]."""
-    frames = np.empty((len(places), 3, size, size), np.uint8)
+    frames = np.empty((len(agents), 3, size, size), np.uint8)
     focal = size / 2 / math.tan(FIELD_OF_VIEW / 2)
     # For each column, the rows that the wall and the cube cover. Filling row by row from these vectorises.
     wall_top, wall_end = np.empty(size, np.int16), np.empty(size, np.int16)
@@ -41,22 +42,25 @@ def render(walls: np.ndarray, places: np.ndarray, headings: np.ndarray, targets:
     def row_at(height: float, depth: float) -> int:
         return int(min(max(size / 2 - (height - EYE_HEIGHT) * focal / max(depth, 1e-6) + 0.5, 0), size))
 
-    for agent in range(len(places)):
-        x, y = places[agent]
-        sine, cosine = math.sin(headings[agent]), math.cos(headings[agent])
+    for index, agent in enumerate(agents):
+        walls, cubes = world.walls[world.levels[agent]], world.cubes[agent, : world.counts[agent]]
+        x, y = world.places[agent]
+        sine, cosine = math.sin(world.headings[agent]), math.cos(world.headings[agent])
         for column in range(size):
             rightward = (column + 0.5 - size / 2) / focal
             dx, dy = sine + rightward * cosine, rightward * sine - cosine
             wall = cast_ray(walls, x, y, dx, dy)
             wall_top[column], wall_end[column] = row_at(WALL_HEIGHT, wall), row_at(0.0, wall)
-            cube = _cast_at_cube(targets[agent, 0] - x, targets[agent, 1] - y, dx, dy)
+            cube = np.inf  # the eye is at half their height, so the nearest hides the rest
+            for other in range(len(cubes)):
+                cube = min(cube, _cast_at_cube(cubes[other, 0] - x, cubes[other, 1] - y, dx, dy))
             cube_top[column] = row_at(TARGET_SIZE, cube)
             cube_end[column] = row_at(0.0, cube) if cube < wall else 0
         for channel in range(3):
             sky, floor = np.uint8(SKY[channel]), np.uint8(FLOOR[channel])
             brick, green = np.uint8(WALL[channel]), np.uint8(TARGET[channel])
             for y_pixel in range(size):
-                row, line = np.int16(y_pixel), frames[agent, channel, y_pixel]
+                row, line = np.int16(y_pixel), frames[index, channel, y_pixel]
                 for column in range(size):
                     colour = sky if row < wall_top[column] else brick
                     colour = colour if row < wall_end[column] else floor
