@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 _KEY = "avrl"
 
@@ -13,6 +13,7 @@ class ModelCard:
     audio_inputs: list[int]
     audio_probability: float
     test_epsilon: float  # the chance of a random action in tests
+    audio_names: list[str] = field(default_factory=list)  # their formats, if `audio_sensors` may have declared some
 
     def as_metadata(self) -> dict[str, str]:
         return {_KEY: json.dumps(asdict(self))}

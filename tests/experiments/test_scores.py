@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from avrl.experiments.evaluate import wilson_interval
+from avrl.experiments.scores import wilson_interval
 
 
 def test_the_interval_matches_a_published_value():

@@ -49,4 +49,4 @@ def decide(network, observations, allowed, memory, greedy=True):
     percept, kept = network.perceive(observations, memory)
     features, lstm = network.features(percept)
     actions = network.choose(features, allowed, greedy).actions
-    return actions, network.next_memory(kept, actions, lstm)
+    return actions, network.next_memory(percept, kept, actions, lstm)

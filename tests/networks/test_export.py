@@ -19,7 +19,7 @@ UNITY_OPERATORS = set(
     "LSTM Log LogSoftmax MatMul MaxPool Mul Multinomial Neg Pow RandomNormalLike ReduceMean ReduceSum Relu Reshape "
     "Shape Sigmoid Slice Softmax Split Sqrt Squeeze Sub Tanh Transpose Unsqueeze".split()
 )
-AIDS = {"camera_grid": [3, 7], "remember_action": True, "action_prior": [3, 1, 2, 2]}
+AIDS = {"camera_grid": [3, 7], "remember_action": True, "action_traces": [0.3, 0.1], "action_prior": [3, 1, 2, 2]}
 NETWORKS = {
     "default": lambda: ActorCritic(blueprint(), 1, False),
     "aids": lambda: ActorCritic(blueprint(choices=AIDS), 1, False),

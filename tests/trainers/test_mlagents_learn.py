@@ -9,8 +9,10 @@ from contextlib import closing
 
 import pytest
 from avrl.envs.player.serve import serve
-from avrl.experiments.evaluate import Players, play, summarize
+from avrl.experiments.playing import Players, play
 from avrl.experiments.runs import find_config
+from avrl.experiments.scores import summarize
+from avrl.experiments.trials import Trial
 from avrl.trainers.checkpoints import read_checkpoint
 from envs.playing import eventually, free_port
 from mlagents_envs.side_channel.stats_side_channel import StatsSideChannel
@@ -89,7 +91,7 @@ def test_any_game_is_learned(tmp_path):
         player.result()
 
     with closing(game):
-        players = Players(tmp_path / "results/ppo", game, 0, False, False)
+        players = Players(tmp_path / "results/ppo", game, 0, Trial())
         result = summarize(list(play(game, players, StatsSideChannel(), 400)))
     assert game.masked_actions == 0
     assert result["mean_decisions"] == EPISODE and result["success_rate"] is None

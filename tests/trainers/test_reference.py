@@ -5,7 +5,7 @@ from pathlib import Path
 
 import attr
 import pytest
-from avrl.trainers.plugin import SETTINGS
+from avrl.trainers.translation import SETTINGS
 
 REFERENCE = Path(__file__).parents[2] / "docs/configuration.md"
 

@@ -106,6 +106,9 @@ class Learner(nn.Module, ABC):
     def set_progress(self, progress: float, training: bool) -> None:
         """Sets what, in the way that agents act, depends on how far the run is."""
 
+    def is_finite(self) -> bool:
+        return all(tensor.isfinite().all() for tensor in self.state_dict().values())
+
     def snapshot(self) -> dict[str, Any]:
         """All that a resumed run needs, as tensors and plain values."""
         return {"weights": self.state_dict(), "optimizer": self.optimizer.state_dict()}

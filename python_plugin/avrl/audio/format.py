@@ -8,6 +8,7 @@ import numpy as np
 from avrl.errors import UsageError
 
 SILENCE = 0.5
+QUIETEST_DB = -60  # where meters start
 
 _NAME = re.compile(r"AudioSensor(?:_(?P<channels>\d+)ch)?(?:_x(?P<history>\d+))?(?:_(?P<rate>\d+)Hz)?$")
 _STACKED = re.compile(r"StackingSensor_size(\d+)_")
@@ -64,8 +65,15 @@ class AudioFormat:
         return AudioFormat(size // history, channels, history, int(match["rate"]) if match["rate"] else None)
 
 
-def drop_audio(observations: np.ndarray, probability: float, rng: np.random.Generator) -> np.ndarray:
-    """Keeps each agent's audio with this probability, and silences it otherwise."""
-    if probability >= 1:
-        return observations
-    return np.where(rng.random((len(observations), 1)) < probability, observations, np.float32(SILENCE))
+def draw_hearing(agents: int, probability: float, rng: np.random.Generator) -> np.ndarray:
+    """Which agents get this decision's audio."""
+    return rng.random(agents) < probability if probability < 1 else np.ones(agents, bool)
+
+
+def drop_audio(observations: np.ndarray, hearing: np.ndarray) -> np.ndarray:
+    return observations if hearing.all() else np.where(hearing[:, None], observations, np.float32(SILENCE))
+
+
+def decibels(rms: np.ndarray) -> np.ndarray:
+    """Below full scale. Silence gives -120."""
+    return 20 * np.log10(np.maximum(rms, 1e-6))

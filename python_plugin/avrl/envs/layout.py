@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from avrl.envs.floor_plans import generate_walls
-from avrl.envs.text_files import read_text
 from avrl.errors import UsageError
+from avrl.files import read_text
 from avrl.names import numbered
 
 SHIPPED = Path(__file__).parent / "layouts"
@@ -31,7 +31,9 @@ class Layout:
         """Reads a shipped layout by name, or a file by path."""
         path = _SHIPPED.get(name, Path(name))
         if not path.is_file():
-            raise UsageError(f"There is no layout {name}. Give a file, a folder, generated:SEED, {' or '.join(_SHIPPED)}.")
+            raise UsageError(
+                f"There is no layout {name}. Give a file, a folder, generated:SEED, {' or '.join(_SHIPPED)}."
+            )
         if path.stat().st_size > _MAX_BYTES:
             raise UsageError(f"{name} is too large: a layout has at most {MAX_SIDE} rows and columns.")
         try:

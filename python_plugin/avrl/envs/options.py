@@ -49,6 +49,15 @@ class Options:
             object.__setattr__(self, field.name, _checked(field, getattr(self, field.name)))
 
     @property
+    def sound_rate(self) -> int:
+        """Hz at which the game mixes."""
+        raise NotImplementedError
+
+    @property
+    def decisions_per_second(self) -> float:
+        raise NotImplementedError
+
+    @property
     def audio_format(self) -> AudioFormat:
         return AudioFormat(self.samples, self.channels, self.history, self.rate or None)
 
@@ -89,7 +98,9 @@ class Options:
     def files_among(cls, values: Mapping[str, Any], folder: Path) -> dict[str, Path]:
         """The options that name a user's file or folder, each with its absolute path. Others start from `folder`."""
         names = [field.name for field in dataclasses.fields(cls) if field.metadata["is_path"] and field.name in values]
-        return {name: (folder / values[name]).absolute() for name in names if not _BUILT_IN.fullmatch(str(values[name]))}
+        return {
+            name: (folder / values[name]).absolute() for name in names if not _BUILT_IN.fullmatch(str(values[name]))
+        }
 
     def with_parameters(self: OptionsType, values: Mapping[str, float]) -> OptionsType:
         """These options as one episode sees them. ML-Agents sends every parameter as a float."""

@@ -73,10 +73,10 @@ def make(
         env_class, options_class = found
         return env_class(options_class.from_mapping(options), num_agents, seed, side_channels)
 
-    from mlagents_envs.environment import UnityEnvironment
+    from avrl.envs.unity import LocalUnityEnvironment
 
     channels = list(side_channels)
-    return UnityEnvironment(build_path(env), seed=seed, num_areas=num_agents, side_channels=channels, **options)
+    return LocalUnityEnvironment(build_path(env), seed=seed, num_areas=num_agents, side_channels=channels, **options)
 
 
 def make_vector(env: str | os.PathLike[str], num_agents: int = 16, seed: int = 0, **options: Any) -> VectorEnv:

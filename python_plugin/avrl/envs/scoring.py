@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -64,5 +65,5 @@ def least_effort(
     length, legs = shortest_route(walls, tuple(start), tuple(goal))
     cells, headings = max(length - radius, 0.0), legs.tolist()
     turns = [math.remainder(first - heading, math.pi) for first in headings[:1]]
-    turns += [math.remainder(leg - before, 2 * math.pi) for before, leg in zip(headings, headings[1:], strict=False)]
+    turns += [math.remainder(leg - before, 2 * math.pi) for before, leg in pairwise(headings)]
     return Effort(cells, max(math.ceil(cells / gait.stride) + round(sum(map(abs, turns)) / gait.turn), 1))

@@ -5,16 +5,19 @@ import os
 from pathlib import Path
 
 import attr
-import yaml
 from mlagents.plugins.trainer_type import register_trainer_plugins
 from mlagents.trainers.cli_utils import DetectDefault, StoreConfigFile, parser
 from mlagents.trainers.settings import CheckpointSettings, RunOptions, TrainerSettings
 
+from avrl.envs.lockstep import BEHAVIOR
 from avrl.envs.registry import EDITOR, build_path, in_process
-from avrl.errors import UsageError
-from avrl.experiments.runs import CONFIGURATION, find_config, recorded_game
-from avrl.trainers.plugin import our_settings
-from avrl.trainers.translation import refuse_unsupported
+from avrl.experiments.games import Game, recorded_game
+from avrl.experiments.runs import CONFIGURATION, find_config
+from avrl.names import suggestion
+from avrl.schema import Checker
+from avrl.trainers.behaviors import mismatch
+from avrl.trainers.config import ConfigChecker
+from avrl.trainers.preflight import check_ports
 
 _DEFAULT_CONFIG = "av_ppo.yaml"
 _DEFAULT_AGENTS = 16
@@ -28,48 +31,58 @@ def read_options(flags: list[str], max_steps: int | None) -> RunOptions:
     config, run = StoreConfigFile.trainer_config_path, Path(args.results_dir, args.run_id)
     resumes = args.resume and (run / CONFIGURATION).is_file()
     path = run / CONFIGURATION if resumes and not config else find_config(config or _DEFAULT_CONFIG)
-    options = _load(path, args)
-    if resumes and not config:  # how the run was started is not how it goes on
-        names = attr.fields_dict(CheckpointSettings)
-        options.checkpoint_settings = CheckpointSettings(**{name: getattr(args, name) for name in names})
-
-    game = options.env_settings
-    if resumes and "env_path" not in DetectDefault.non_default_args:
-        game.env_path, recorded_args = recorded_game(run)
-        game.env_args = args.env_args or recorded_args
-    env = game.env_path or "rooms"
-    if not config and not resumes and env not in _SEARCHES:
-        options.behaviors.clear()  # the aids for our searches would mislead another game
-    if in_process(env):
-        # Absolute, so that `avrl eval` finds them from any folder.
-        game.env_path = env if env in _SEARCHES else _absolute_if_file(env)
-        game.env_args = list(map(_absolute_if_file, game.env_args or []))
-        if game.num_areas == 1 and "num_areas" not in DetectDefault.non_default_args and not resumes:
-            game.num_areas = _DEFAULT_AGENTS
-    else:
-        game.env_path = None if env == EDITOR else os.path.abspath(str(build_path(env)))
-
-    for settings in filter(
-        None, [*options.behaviors.values(), options.default_settings, TrainerSettings.default_override]
-    ):
-        settings.max_steps = max_steps or settings.max_steps
-    for settings in our_settings(options):
-        refuse_unsupported(settings)
+    checker = ConfigChecker(path)
+    if options := _with_flags(checker, args):
+        if resumes and not config:  # how the run was started is not how it goes on
+            names = attr.fields_dict(CheckpointSettings)
+            options.checkpoint_settings = CheckpointSettings(**{name: getattr(args, name) for name in names})
+        with checker.noting():
+            game = _game(options, args, run if resumes else None)
+            if not config and not resumes and game.env not in _SEARCHES:
+                options.behaviors.clear()  # the aids for our searches would mislead another game
+            _set_game(options, game, resumes, checker)
+    checker.finish(config or path)
+    assert options
+    for settings in [*options.behaviors.values(), options.default_settings, TrainerSettings.default_override]:
+        if settings and max_steps:
+            settings.max_steps = max_steps
     return options
 
 
-def _load(path: Path, args: argparse.Namespace) -> RunOptions:
-    StoreConfigFile.trainer_config_path = str(path)
-    if args.num_envs > 1 and args.env_path is None:  # ML-Agents would take this for several Editors
-        num_envs, args.num_envs = args.num_envs, 1
-        options = _load(path, args)
-        options.env_settings.num_envs = num_envs
-        return options
-    try:
-        return RunOptions.from_argparse(args)
-    except (ValueError, TypeError, yaml.YAMLError) as error:
-        raise UsageError(f"{path}: {error}") from None
+def _with_flags(checker: ConfigChecker, args: argparse.Namespace) -> RunOptions | None:
+    """All but `--env-args`. ML-Agents would take `--num-envs` without `--env` for several Editors."""
+    DetectDefault.non_default_args -= {"env_args", "num_envs"}
+    options = checker.options(args)
+    if options and args.num_envs != parser.get_default("num_envs"):
+        options.env_settings.num_envs = args.num_envs
+    return options
 
 
-def _absolute_if_file(name: str) -> str:
-    return os.path.abspath(name) if os.path.isfile(name) else name
+def _game(options: RunOptions, args: argparse.Namespace, resumed: Path | None) -> Game:
+    """For our own games, `--env-args` adds to the options that the config or the run has."""
+    settings = options.env_settings
+    game = Game(settings.env_path or "rooms", settings.env_args or [])
+    if resumed and "env_path" not in DetectDefault.non_default_args:
+        game = recorded_game(resumed)
+    if in_process(game.env):
+        return game.with_args(args.env_args or []).anchored()
+    return Game(game.env, args.env_args or game.args)
+
+
+def _set_game(options: RunOptions, game: Game, resumes: bool, checker: Checker) -> None:
+    settings = options.env_settings
+    settings.env_path, settings.env_args = game
+    if not (found := in_process(game.env)):
+        settings.env_path = None if game.env == EDITOR else os.path.abspath(str(build_path(game.env)))
+        if settings.env_path is None and settings.num_envs > 1:
+            checker.fault("--num-envs", "there is only one Editor. Leave this out, or train a build.")
+        check_ports(options, checker)
+        return
+    if settings.num_areas == 1 and "num_areas" not in DetectDefault.non_default_args and not resumes:
+        settings.num_areas = _DEFAULT_AGENTS
+    if BEHAVIOR not in options.behaviors and (options.behaviors or not options.default_settings):
+        checker.fault("", mismatch(options.behaviors, [BEHAVIOR]))
+    names = found[1].parameter_names()
+    for name in sorted((options.environment_parameters or {}).keys() - set(names)):
+        cure = suggestion(name, names) if names else "It has none."
+        checker.fault(f"environment_parameters.{name}", f"{game.env} has no such parameter. {cure}")

@@ -1,43 +1,33 @@
-"""Finds the shipped configs, and reads what a run's folder says about its environment."""
+"""Finds the shipped configs, and the runs in a folder."""
 
 from pathlib import Path
-from typing import NamedTuple
 
-import yaml
-
-from avrl.envs.registry import EDITOR, is_doom_config
-from avrl.envs.text_files import read_text
 from avrl.errors import UsageError
+from avrl.names import suggestion
 
 CONFIGURATION = "configuration.yaml"
 _PACKAGE = Path(__file__).parents[1]
 
 
-class Game(NamedTuple):
-    env: str
-    args: list[str]
-
-
-def find_config(name: str) -> Path:
-    """A file, or else the shipped config of that name."""
+def find_config(name: str, folder: Path = Path()) -> Path:
+    """A file, or else the shipped config or study of that name."""
     installed = _PACKAGE / "trainer_configs"
     shipped = installed if installed.is_dir() else _PACKAGE.parents[1] / "trainer_configs"
-    for path in (Path(name), shipped / name, shipped / f"{name}.yaml", shipped.parent / name):
+    own = folder / name, folder / name / "study.yaml"
+    for path in (*own, shipped / name, shipped / f"{name}.yaml", shipped / name / "study.yaml", shipped.parent / name):
         if path.is_file():
             return path
-    names = ", ".join(sorted(path.relative_to(shipped).as_posix() for path in shipped.rglob("*.yaml")))
-    raise UsageError(f"There is no config {name}. Give the path of one, or one of: {names}.")
+    names = sorted(path.relative_to(shipped).as_posix() for path in shipped.rglob("*.yaml"))
+    raise UsageError(
+        f"There is no config {name}. Give a file's path, or a shipped one's name. {suggestion(name, names)}"
+    )
 
 
-def recorded_game(run: Path) -> Game:
-    """Where a run was trained. Our players count as the environments that they serve."""
-    if not (run / CONFIGURATION).is_file():
-        raise UsageError(f"{run} has no {CONFIGURATION} to say where it was trained. Name the game with --env.")
-    settings = yaml.safe_load(read_text(run / CONFIGURATION))["env_settings"]
-    env, args = settings["env_path"] or EDITOR, settings["env_args"] or []
-    if Path(env).stem == "avrl-rooms":
-        return Game("rooms", args)
-    if Path(env).stem == "avrl-doom":
-        env = next(filter(is_doom_config, args), "doom")
-        return Game(env, [arg for arg in args if arg != env])
-    return Game(env, args)
+def find_runs(folder: Path) -> list[Path]:
+    """The folder itself if it is a run, or else every run below it."""
+    runs = (
+        [folder] if (folder / CONFIGURATION).is_file() else sorted(path.parent for path in folder.rglob(CONFIGURATION))
+    )
+    if not runs:
+        raise UsageError(f"There is no run in {folder}. Give a folder such as results or results/ppo.")
+    return runs

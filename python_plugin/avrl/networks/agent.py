@@ -7,9 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from avrl.networks.action_history import ActionHistory
 from avrl.networks.blueprint import Blueprint
 from avrl.networks.fusion import FusionEncoder
-from avrl.networks.layers import Body, one_hot
+from avrl.networks.layers import Body
 
 _ACTION_RANGE = 3  # ML-Agents clips a continuous action here, and scales it to [-1, 1]
 
@@ -18,7 +19,7 @@ class Percept(NamedTuple):
     """All that the learned layers need for a batch of decisions."""
 
     inputs: list[Tensor]
-    state: Tensor  # [batch, last action and LSTM]; may have no columns
+    state: Tensor  # [batch, action history and LSTM]; may have no columns
 
 
 class Choice(NamedTuple):
@@ -27,7 +28,7 @@ class Choice(NamedTuple):
 
 
 class AgentNetwork(nn.Module, ABC):
-    """A memory is [batch, encoders' memories + last action + LSTM], and zeros when an episode starts."""
+    """A memory is [batch, encoders' memories + action history + LSTM], and zeros when an episode starts."""
 
     log_prior: Tensor
 
@@ -35,7 +36,8 @@ class AgentNetwork(nn.Module, ABC):
         super().__init__()
         self.blueprint, self.actions = blueprint, blueprint.actions
         self.encoder = FusionEncoder(blueprint)
-        self.recalled = self.actions.continuous + self.actions.choices if blueprint.choices.remember_action else 0
+        self.history = ActionHistory(self.actions, blueprint.choices.remember_action, blueprint.choices.action_traces)
+        self.recalled = self.history.size
         self.feature_size = self.encoder.size + self.recalled
         self.lstm = None
         if blueprint.memory_size:
@@ -78,8 +80,8 @@ class AgentNetwork(nn.Module, ABC):
         outputs, _ = self.lstm(padded.transpose(0, 1), self._lstm_state(percept.state[counts.cumsum(0) - counts]))
         return torch.cat([features, outputs.transpose(0, 1)[filled]], dim=1)
 
-    def next_memory(self, kept: list[Tensor], actions: Tensor, lstm: list[Tensor]) -> Tensor:
-        pieces = [*kept, *([one_hot(actions, self.actions)] if self.recalled else []), *lstm]
+    def next_memory(self, percept: Percept, kept: list[Tensor], actions: Tensor, lstm: list[Tensor]) -> Tensor:
+        pieces = [*kept, *([self.history(percept.state[:, : self.recalled], actions)] if self.recalled else []), *lstm]
         return torch.cat(pieces, dim=1) if pieces else actions[:, :0]
 
     def for_game(self, actions: Tensor) -> tuple[Tensor, Tensor]:

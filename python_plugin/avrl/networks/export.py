@@ -83,5 +83,5 @@ class _UnityModel(nn.Module):
             if network.actions.branches:
                 outputs[prefix + "discrete_actions"] = discrete
         if network.memory_size:
-            outputs["recurrent_out"] = network.next_memory(kept, chosen, lstm).unsqueeze(1)
+            outputs["recurrent_out"] = network.next_memory(percept, kept, chosen, lstm).unsqueeze(1)
         return outputs

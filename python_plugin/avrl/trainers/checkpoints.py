@@ -1,6 +1,7 @@
 """Saves and loads a learner, in ML-Agents' folder layout. A checkpoint holds only tensors and plain values."""
 
 import io
+import math
 import pickle
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from mlagents.trainers.model_saver.model_saver import BaseModelSaver
 from mlagents.trainers.settings import TrainerSettings
 from mlagents_envs.logging_util import get_logger
 
-from avrl.algorithms.learner import Learner
+from avrl.algorithms.learner import Learner, require_finite
 from avrl.errors import UsageError
 from avrl.files import write_atomically
 from avrl.model_card import ModelCard
@@ -32,12 +33,8 @@ class CheckpointSaver(BaseModelSaver):
         self.learner = module
 
     def save_checkpoint(self, behavior_name: str, step: int) -> tuple[str, list[str]]:
-        file = io.BytesIO()
-        header = {"avrl_format": FORMAT_VERSION, "trainer_type": self._settings.trainer_type, "step": int(step)}
-        torch.save(header | self.learner.snapshot(), file)
         weights, model = (self._folder / f"{behavior_name}-{step}.{suffix}" for suffix in ("pt", "onnx"))
-        write_atomically(self._folder / LATEST, file.getvalue())
-        write_atomically(weights, file.getvalue())
+        write_atomically(weights, self._save_latest(step))
         self.export(str(model), behavior_name)
         self.copy_final_model(str(model))  # so a run that is killed still has its newest model in the usual place
         return str(model), [str(weights)]
@@ -50,6 +47,7 @@ class CheckpointSaver(BaseModelSaver):
             [index for index, sensor in enumerate(sensors) if sensor.audio],
             own.audio_probability,
             getattr(own, "epsilon_test", 0.0),
+            [sensor.audio.name for sensor in sensors if sensor.audio],
         )
         model = to_onnx(network, self._settings.network_settings.deterministic, card.as_metadata())
         write_atomically(Path(output_filepath), model)
@@ -57,14 +55,27 @@ class CheckpointSaver(BaseModelSaver):
     def copy_final_model(self, source_nn_path: str) -> None:
         write_atomically(Path(f"{self.model_path}.onnx"), Path(source_nn_path).read_bytes())
 
-    def initialize_or_load(self, policy: None = None) -> int:
+    def initialize_or_load(self, policy: None = None, training: bool = True) -> int:
         """Returns the step that the run goes on from."""
-        if self._resumes:
+        has_saved = any(self._folder.parent.glob("*/*.pt")) or any(self._folder.parent.glob("*.onnx"))
+        if self._resumes and (has_saved or not training):
             return self._resume(self._folder / LATEST)
+        if self._resumes:
+            _log.warning("This run was stopped before it saved anything, so it starts again.")
         if self._settings.init_path:
             path = Path(self._settings.init_path)
             self._initialize(path / self._folder.name / LATEST if path.is_dir() else path)
+        if training and (self._folder / LATEST).exists():
+            self._save_latest(0)  # or a --resume after an early kill would go on with the run that --force replaced
         return 0
+
+    def _save_latest(self, step: int) -> bytes:
+        require_finite(0 if self.learner.is_finite() else math.nan, "A weight")
+        file = io.BytesIO()
+        header = {"avrl_format": FORMAT_VERSION, "trainer_type": self._settings.trainer_type, "step": int(step)}
+        torch.save(header | self.learner.snapshot(), file)
+        write_atomically(self._folder / LATEST, file.getvalue())
+        return file.getvalue()
 
     def _resume(self, path: Path) -> int:
         checkpoint = read_checkpoint(path)

@@ -15,8 +15,9 @@ from numba import njit
 from torch import Tensor
 
 from avrl.algorithms.experience import Rows, Segment, as_rows, as_tensor, percept_columns
-from avrl.audio.format import drop_audio
+from avrl.audio.format import draw_hearing, drop_audio
 from avrl.networks.agent import AgentNetwork
+from avrl.trainers.sensor_watch import SensorWatch
 
 
 class Decisions(NamedTuple):
@@ -42,6 +43,7 @@ class AVPolicy(Policy):
         self.failure: BaseException | None = None
         #: How many decisions the trainer waits for, where the moment of handing them over is ours to choose.
         self.steps_wanted = 1
+        self._watch = SensorWatch(network.blueprint.sensors, network.encoder.used)
         self._latest: dict[str, tuple[Decisions, int]] = {}
         self._blank_memory = np.zeros(network.memory_size, np.float32)
         self._rng = np.random.default_rng([seed % 2**64, 1])
@@ -60,10 +62,11 @@ class AVPolicy(Policy):
         if decision_requests.action_mask:
             allowed -= np.concatenate(decision_requests.action_mask, axis=1)
 
+        self._watch.see(decision_requests.obs)
         percept, kept = network.perceive(self._tensors(decision_requests.obs), self._tensor(memory))
         features, lstm = network.features(percept)
         chosen, log_probs = network.choose(features, self._tensor(allowed), self.network_settings.deterministic)
-        results = {"action": chosen, "log_prob": log_probs, "memory": network.next_memory(kept, chosen, lstm)}
+        results = {"action": chosen, "log_prob": log_probs, "memory": network.next_memory(percept, kept, chosen, lstm)}
         rows = as_rows(percept_columns(percept) | results) | {"allowed": allowed}
         decisions = Decisions(rows, rows.pop("memory"), [not last for last in earlier])
         self._latest.update((agent, (decisions, row)) for row, agent in enumerate(agents))
@@ -106,14 +109,16 @@ class AVPolicy(Policy):
         self._latest.clear()
 
     def _tensors(self, observations: Sequence[np.ndarray]) -> list[Tensor]:
-        blueprint, tensors = self.network.blueprint, []
+        blueprint, arrays = self.network.blueprint, []
+        hearing = draw_hearing(len(observations[0]), blueprint.choices.audio_probability, self._rng)
         for index, (sensor, observation) in enumerate(zip(blueprint.sensors, observations, strict=True)):
             if sensor.audio:
-                observation = drop_audio(observation, blueprint.choices.audio_probability, self._rng)
+                observation = drop_audio(observation, hearing)
             elif sensor.is_camera and index in self.network.encoder.used:
                 observation = _as_pixels(observation)
-            tensors.append(self._tensor(observation))
-        return tensors
+            arrays.append(observation)
+        self._watch.require_numbers(arrays)
+        return list(map(self._tensor, arrays))
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return as_tensor(array, self.network.log_prior.device)

@@ -9,6 +9,9 @@ from mlagents.trainers.training_status import GlobalTrainingStatus, StatusMetaDa
 
 from avrl.files import write_atomically
 
+RECENT_REWARD = "Environment/Reward of the Last 100 Episodes"
+_STATUS = Path("run_logs", "training_status.json")
+
 
 def save_configuration(options: RunOptions) -> None:
     path = Path(options.checkpoint_settings.write_path, "configuration.yaml")
@@ -17,4 +20,14 @@ def save_configuration(options: RunOptions) -> None:
 
 def save_status(run: Path) -> None:
     status = {**GlobalTrainingStatus.saved_state, StatusType.STATS_METADATA.value: StatusMetaData().to_dict()}
-    write_atomically(run / "run_logs" / "training_status.json", json.dumps(status, indent=4).encode())
+    write_atomically(run / _STATUS, json.dumps(status, indent=4).encode())
+
+
+def drop_damaged_status(run: Path) -> None:
+    """ML-Agents rewrites the file in place as it exits, and could not resume from half of one."""
+    try:
+        json.loads((run / _STATUS).read_bytes())
+    except FileNotFoundError:
+        pass
+    except ValueError:
+        (run / _STATUS).unlink()

@@ -3,6 +3,7 @@
 import threading
 import time
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from mlagents.torch_utils import default_device
@@ -16,13 +17,16 @@ from mlagents_envs.side_channel.stats_side_channel import StatsAggregationMethod
 from mlagents_envs.timers import hierarchical_timer
 
 from avrl.algorithms.experience import EpisodeTotals, Segment
-from avrl.algorithms.learner import Learner
+from avrl.algorithms.learner import Learner, require_finite
+from avrl.errors import UsageError
 from avrl.trainers.checkpoints import CheckpointSaver
 from avrl.trainers.machine import threads_for, use_threads
 from avrl.trainers.policy import AVPolicy
-from avrl.trainers.run_files import save_status
-from avrl.trainers.translation import make_learner, refuse_unsupported
+from avrl.trainers.preflight import require_export
+from avrl.trainers.run_files import RECENT_REWARD, save_status
+from avrl.trainers.translation import make_learner, unsupported
 
+_RECENT = 100  # episodes
 _LEAST_HANDOVER = 256  # decisions; fewer would spend the time on cutting segments
 
 
@@ -41,7 +45,8 @@ class AVTrainer(RLTrainer):
         seed: int,
         artifact_path: str,
     ) -> None:
-        refuse_unsupported(trainer_settings)
+        if faults := unsupported(trainer_settings):
+            raise UsageError("\n".join(faults))
         super().__init__(behavior_name, trainer_settings, training, load, artifact_path, reward_buff_cap)
         self.seed = seed
         self.policy: AVPolicy | None = None
@@ -53,9 +58,11 @@ class AVTrainer(RLTrainer):
         if self.policy is None:
             with torch.device("cpu"):
                 self.learner = make_learner(self.trainer_settings, behavior_spec, self.seed)
+            if self.is_training:
+                require_export(self.learner.network)
             self.learner.to(default_device())
             self.model_saver.register(self.learner)
-            self._step = self.model_saver.initialize_or_load()
+            self._step = self.model_saver.initialize_or_load(training=self.is_training)
             self.policy = AVPolicy(
                 self.learner.network, self.seed, behavior_spec, self.trainer_settings.network_settings
             )
@@ -76,7 +83,8 @@ class AVTrainer(RLTrainer):
             self.policy.failure = error  # a thread that died here would leave the game waiting on a full queue
 
     def save_model(self) -> None:
-        if self.policy is not None:
+        # After a NaN on a GPU, or before the first decision, what is on disk is the better thing to keep.
+        if self.policy is not None and self._step and self.learner.is_finite():
             with self._busy:
                 checkpoint = self._checkpoint()
             checkpoint.file_path = f"{self.artifact_path}.onnx"
@@ -106,6 +114,7 @@ class AVTrainer(RLTrainer):
                 self.stats_reporter.add_stat("Environment/Episode Length", length - 1)  # as ML-Agents counts
         else:
             segment, reward = self.policy.segment_of(trajectory), float(sum(step.reward for step in trajectory.steps))
+        require_finite(reward, "A reward")
         self._maybe_write_summary(self._step + len(segment))
         self._maybe_save_model(self._step + len(segment))
         self._increment_step(len(segment), next(iter(self.policies)))
@@ -114,6 +123,7 @@ class AVTrainer(RLTrainer):
             self.stats_reporter.add_stat("Environment/Cumulative Reward", total, StatsAggregationMethod.HISTOGRAM)
             self.cumulative_returns_since_policy_update.append(total)
             self.reward_buffer.appendleft(total)
+            del self.cumulative_returns_since_policy_update[:-_RECENT]
         if self.should_still_train:
             self.learner.add(segment)
 
@@ -126,7 +136,6 @@ class AVTrainer(RLTrainer):
             for value in values:
                 self.stats_reporter.add_stat(name, value)
         self.learner.stats.clear()
-        del self.cumulative_returns_since_policy_update[:-100]
         return True
 
     def _prepare_to_collect(self) -> None:
@@ -145,6 +154,11 @@ class AVTrainer(RLTrainer):
         checkpoint = super()._checkpoint()
         save_status(Path(self.artifact_path).parent)
         return checkpoint
+
+    def _write_summary(self, step: int) -> None:
+        if recent := self.cumulative_returns_since_policy_update:
+            self.stats_reporter.set_stat(RECENT_REWARD, fmean(recent))
+        super()._write_summary(step)
 
     def _maybe_save_model(self, step_after_process: int) -> None:
         if self.is_training:

@@ -13,16 +13,23 @@ from mlagents_envs.logging_util import get_logger
 from avrl.algorithms.curiosity import CuriositySignal
 from avrl.algorithms.dqn import DQN, DQNSettings
 from avrl.algorithms.learner import Learner, LearnerSettings, Signal
-from avrl.algorithms.ppo import PPO
+from avrl.algorithms.ppo import PPO, PPOSettings
 from avrl.audio.format import AudioFormat
 from avrl.errors import UsageError
 from avrl.networks.blueprint import Actions, Blueprint, Sensor
+from avrl.networks.custom import import_encoder
+from avrl.trainers.preflight import require_memory
 
+SETTINGS: dict[str, type] = {"av_ppo": PPOSettings, "av_dqn": DQNSettings}
 _log = get_logger(__name__)
 
 
-def refuse_unsupported(settings: TrainerSettings) -> None:
-    """Names every stock setting that would otherwise be ignored."""
+def is_ours(settings: TrainerSettings | None) -> bool:
+    return settings is not None and settings.trainer_type in SETTINGS
+
+
+def unsupported(settings: TrainerSettings) -> list[str]:
+    """A message for each stock setting that would be ignored, and for each pair of settings that clash."""
     own, network, is_dqn = settings.hyperparameters, settings.network_settings, _is_dqn(settings)
     signals = [RewardSignalType.EXTRINSIC] if is_dqn else [RewardSignalType.EXTRINSIC, RewardSignalType.CURIOSITY]
     names = [name for name in ("self_play", "behavioral_cloning") if getattr(settings, name) is not None]
@@ -37,19 +44,25 @@ def refuse_unsupported(settings: TrainerSettings) -> None:
                 getattr(network, name),
             ):
                 names.append(f"reward_signals.curiosity.network_settings.{name}")
-    if names:
-        raise UsageError(f"{settings.trainer_type} does not implement {', '.join(names)}. Remove it, or use ppo.")
+    faults = [f"{settings.trainer_type} does not implement {name}. Remove it, or use ppo." for name in names]
     if own.camera_grid and network.vis_encode_type != NetworkSettings().vis_encode_type:
-        raise UsageError("camera_grid replaces the CNN that vis_encode_type chooses. Remove one of them.")
+        faults.append("camera_grid replaces the CNN that vis_encode_type chooses. Remove one of them.")
     reads_levels = own.audio_encoder in ("levels", "mel") and "audio" not in own.custom_encoders
     if own.loudness_reward and (not reads_levels or own.senses == "vision"):
-        raise UsageError("loudness_reward needs audio, read by audio_encoder: levels or mel. Set it to 0.")
+        faults.append("loudness_reward needs audio, read by audio_encoder: levels or mel. Set it to 0.")
     if min(network.hidden_units, network.num_layers) < 1:
-        raise UsageError("network_settings: hidden_units and num_layers are each at least 1.")
+        faults.append("network_settings: hidden_units and num_layers are each at least 1.")
+    for path in own.custom_encoders.values():
+        try:
+            import_encoder(path)
+        except UsageError as error:
+            faults.append(str(error))
+    return faults
 
 
 def make_learner(settings: TrainerSettings, spec: BehaviorSpec, seed: int) -> Learner:
     blueprint, signals = _blueprint(settings, spec), settings.reward_signals
+    require_memory(blueprint, settings.hyperparameters.buffer_size)
     extrinsic, curiosity = Signal(strength=0), None
     if given := signals.get(RewardSignalType.EXTRINSIC):
         extrinsic = Signal(given.gamma, given.strength)
@@ -73,7 +86,7 @@ def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:
     names = [observation.name for observation in spec.observation_specs]
     if unknown := [name for name in own.audio_sensors if name not in names]:
         raise UsageError(f"audio_sensors names {', '.join(unknown)}, but the game's sensors are {', '.join(names)}.")
-    sensors = tuple(_sensor(observation, own.audio_sensors) for observation in spec.observation_specs)
+    sensors = tuple(sensor_of(observation, own.audio_sensors) for observation in spec.observation_specs)
     keys = list(dict.fromkeys([*names, *(sensor.kind for sensor in sensors)]))
     if unknown := [key for key in own.custom_encoders if key not in keys]:
         raise UsageError(f"custom_encoders names {', '.join(unknown)}. In this game, name one of: {', '.join(keys)}.")
@@ -96,7 +109,7 @@ def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:
     )
 
 
-def _sensor(spec: ObservationSpec, declared: dict[str, str]) -> Sensor:
+def sensor_of(spec: ObservationSpec, declared: dict[str, str]) -> Sensor:
     shape = tuple(map(int, spec.shape))
     audio = AudioFormat.from_name(declared.get(spec.name, spec.name), shape[0]) if len(shape) == 1 else None
     if spec.name in declared and audio is None:

@@ -12,8 +12,8 @@ from mlagents_envs.side_channel import SideChannel
 from avrl.envs.doom.engine import Start
 from avrl.envs.doom.env import DoomEnv, DoomOptions
 from avrl.envs.options import option
-from avrl.envs.text_files import read_text
 from avrl.errors import UsageError
+from avrl.files import read_text
 
 _DELTA_RANGE = 10.0  # degrees or map units a tic, for a full continuous action
 _NO_TIMEOUT = 2**62

@@ -60,7 +60,9 @@ class DoomSearchEnv(DoomEnv[DoomSearchOptions]):
         self, options: DoomSearchOptions, num_agents: int, seed: int, side_channels: Sequence[SideChannel]
     ) -> None:
         self.layouts, self._clips = load_layouts(options.layout), load_clips(options.sound, options.sound_rate)
-        files = {"search.wad": wad.build_wad([layout.walls for layout in self.layouts], self._clips, options.sound_rate)}
+        files = {
+            "search.wad": wad.build_wad([layout.walls for layout in self.layouts], self._clips, options.sound_rate)
+        }
         settings = options.engine_settings(_CONFIG, Path(), files)
         super().__init__(settings, ActionSpec.create_discrete((_ACTIONS,)), options, num_agents, seed, side_channels)
         #: In map units, where y points up the page.

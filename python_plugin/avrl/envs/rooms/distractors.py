@@ -25,7 +25,10 @@ def draw_distractors(
             cubes.append(free[rng.integers(len(free))])
         if len(cubes) > options.distractors:
             walls = with_obstacles(layout.walls, np.array(cubes[1:]), radius)
-            if not walls[int(start[1]), int(start[0])] and shortest_route(walls, tuple(start), tuple(target))[0] < np.inf:
+            if (
+                not walls[int(start[1]), int(start[0])]
+                and shortest_route(walls, tuple(start), tuple(target))[0] < np.inf
+            ):
                 return cubes[1:]
     raise UsageError(
         f"Found no room for {options.distractors} distractors that leaves the way to the target open. "

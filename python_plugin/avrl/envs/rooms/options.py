@@ -33,7 +33,9 @@ class RoomsOptions(SearchOptions):
     wall_gain: float = _parameter(0.5, "share of the amplitude that passes each wall", 0, 1)
     wall_cutoff: float = _parameter(1000.0, "Hz above which each wall muffles", 1, math.inf)
     noise: float = _parameter(0.0, "RMS of the white noise in each ear", 0, 1)
-    ear_delay: float = _parameter(0.0, "ms by which a sound from the side reaches the far ear later", 0, LONGEST_EAR_DELAY)
+    ear_delay: float = _parameter(
+        0.0, "ms by which a sound from the side reaches the far ear later", 0, LONGEST_EAR_DELAY
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

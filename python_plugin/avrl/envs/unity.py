@@ -1,0 +1,52 @@
+"""Unity builds and the Editor, served on loopback. ML-Agents' own server listens on every interface."""
+
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+from mlagents_envs.communicator_objects.unity_to_external_pb2_grpc import add_UnityToExternalProtoServicer_to_server
+from mlagents_envs.environment import UnityEnvironment
+from mlagents_envs.rpc_communicator import RpcCommunicator, UnityToExternalServicerImplementation
+
+from avrl.errors import UsageError
+
+_SERVER_THREADS = 10
+
+
+class LocalUnityEnvironment(UnityEnvironment):
+    @staticmethod
+    def _get_communicator(worker_id: int, base_port: int, timeout_wait: int) -> RpcCommunicator:
+        return _LoopbackCommunicator(worker_id, base_port, timeout_wait)
+
+
+class _LoopbackCommunicator(RpcCommunicator):
+    def create_server(self) -> None:
+        require_free_port(self.port)
+        self.server = grpc.server(ThreadPoolExecutor(_SERVER_THREADS))
+        self.unity_to_external = UnityToExternalServicerImplementation()
+        add_UnityToExternalProtoServicer_to_server(self.unity_to_external, self.server)
+        self.server.add_insecure_port(f"localhost:{self.port}")  # the name that Unity connects to
+        self.server.start()
+        self.is_open = True
+
+
+def require_free_port(port: int) -> None:
+    try:
+        _bind(port)
+    except (OSError, OverflowError) as error:
+        is_editor = port == UnityEnvironment.DEFAULT_EDITOR_PORT
+        cure = "The Editor needs that port, so stop the other trainer." if is_editor else "Choose another --base-port."
+        raise UsageError(f"Cannot listen on port {port} ({error}). {cure}") from None
+
+
+def any_free_port() -> int:
+    return _bind(0)
+
+
+def _bind(port: int) -> int:
+    with socket.socket() as probe:
+        if sys.platform == "linux":  # where a port that was just closed would otherwise look busy for a minute
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind(("localhost", port))
+        return probe.getsockname()[1]

@@ -1,0 +1,1 @@
+"""`avrl report`: turns runs into one HTML page, with CSV beside it."""
