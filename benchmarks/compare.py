@@ -17,7 +17,8 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-from running import ROOMS_PLAYER, merged, train
+from avrl.experiments.study.description import merged
+from running import ROOMS_PLAYER, train
 
 PEERS = Path(__file__).resolve().parent / "peers"
 PLAYER = ("--env", ROOMS_PLAYER, "--num-areas", 16)

@@ -16,6 +16,7 @@ from typing import Any
 
 import yaml
 from avrl.experiments.runs import find_config
+from avrl.experiments.study.description import merged
 from tensorboard.backend.event_processing.event_accumulator import STORE_EVERYTHING_SIZE_GUIDANCE, EventAccumulator
 
 ROOMS_PLAYER = shutil.which("avrl-rooms")
@@ -51,14 +52,6 @@ class Run:
         model = min(self.folder.glob("Seeker/*.onnx"), key=lambda path: abs(int(path.stem.split("-")[1]) - step))
         command = ["avrl", "eval", model, "--json", *flags]
         return json.loads(subprocess.check_output(list(map(str, command))))
-
-
-def merged(base: Mapping, *changes: Mapping) -> dict:
-    result = dict(base)
-    for change in changes:
-        for name, value in change.items():
-            result[name] = merged(result.get(name, {}), value) if isinstance(value, Mapping) else value
-    return result
 
 
 def shipped(name: str, seeker: Mapping | None = None) -> dict:

@@ -3,8 +3,9 @@
 import subprocess
 import time
 
+from avrl.experiments.study.description import merged
 from compare import PPO
-from running import merged, shipped, train
+from running import shipped, train
 
 LSTM = {"network_settings": {"memory": {"sequence_length": 32}}}
 #: Changes to the settings, flags, and decisions to run for.

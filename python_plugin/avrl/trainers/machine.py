@@ -11,7 +11,7 @@ from avrl.networks.agent import AgentNetwork
 from avrl.networks.cameras import ConvolutionalEncoder
 
 _MOST_THREADS = 8
-_WORTH_SHARING = 1 << 16  # outputs of a dense layer; a smaller one runs slower on several threads
+_WORTH_SHARING = 1 << 19  # outputs of a dense layer; below it, threads gain little, and lose much on busy cores
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
