@@ -54,7 +54,7 @@ def test_a_bad_layout_names_the_place_and_the_cure(tmp_path, saved, message):
 
 def test_a_missing_layout_lists_the_shipped_ones(tmp_path):
     for name in ("lost.txt", str(tmp_path)):
-        with pytest.raises(avrl.UsageError, match="five_rooms, four_rooms"):
+        with pytest.raises(avrl.UsageError, match="five_rooms or four_rooms"):
             Layout.load(name)
 
 

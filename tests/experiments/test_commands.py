@@ -8,13 +8,14 @@ import subprocess
 import pytest
 import torch
 from avrl.trainers.checkpoints import read_checkpoint
+from trainers.forking import avrl
 from trainers.running import run, scalars, write_config
 
 SMALL = ("--env-args", "--camera-size", 24, "--timeout", 20)
 
 
 def train(folder, *flags, succeeds=True):
-    return run(folder, "avrl", "train", *flags, succeeds=succeeds)
+    return avrl(folder, "train", *flags, succeeds=succeeds)
 
 
 def evaluate(folder, *flags):
@@ -23,13 +24,6 @@ def evaluate(folder, *flags):
 
 def latest(folder, run_id="ppo"):
     return read_checkpoint(folder / "results" / run_id / "Seeker/checkpoint.pt")
-
-
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    """A folder in which the default command has run, and what it printed."""
-    folder = tmp_path_factory.mktemp("trained")
-    return folder, train(folder, "--seed", 1, "--max-steps", "5e4")
 
 
 def test_the_default_run_learns_to_search_by_ear(trained):
@@ -51,7 +45,7 @@ def test_a_seed_chooses_the_test_episodes(trained):
 def test_a_run_is_never_overwritten_unasked_nor_changed_by_inference(trained):
     folder, _ = trained
     before = (folder / "results/ppo/Seeker/checkpoint.pt").read_bytes()
-    assert "--force" in train(folder, succeeds=False).stderr
+    assert "--force" in train(folder, succeeds=False)
     watching = subprocess.Popen(["avrl", "train", "--resume", "--inference"], cwd=folder, stderr=subprocess.PIPE)
     assert b"success" in watching.stderr.readline()
     watching.terminate()

@@ -107,7 +107,7 @@ def test_training_on_runs_sees_what_acting_step_by_step_saw():
     for _ in range(9):
         percept, kept = network.perceive(observe(network.blueprint.sensors, 1), memory)
         features, lstm = network.features(percept)
-        memory = network.next_memory(kept, network.choose(features, torch.ones(1, 4), False).actions, lstm)
+        memory = network.next_memory(percept, kept, network.choose(features, torch.ones(1, 4), False).actions, lstm)
         percepts.append([*percept.inputs, percept.state])
         seen.append(features)
     *inputs, state = map(torch.cat, zip(*percepts, strict=True))

@@ -42,6 +42,8 @@ def draw_vector(index):
                 "min_distance": floats(rng.uniform(0.5, 3)),
                 "loop": loop,
                 "positions": floats(rng.normal(0, 3, (DECISIONS, 3)) * (rng.random((DECISIONS, 1)) > 0.1)),
+                # A finished clip's filter would ring on here; in Unity it stops with the clip.
+                "walls": (rng.choice([0, 1, 2, 3, 11], DECISIONS) * (loop and index % 2)).tolist(),
             }
         )
     return {
@@ -55,11 +57,13 @@ def observe_in_python(vector):
     audio_format = AudioFormat(**vector["format"])
     rate, sensors = audio_format.rate or mixer.MIX_RATE, AudioSensors(audio_format, 1)
     cursors, voice = [0.0] * len(vector["sources"]), np.empty(rate // 10, np.float32)
+    filters = np.zeros((len(cursors), mixer.MAX_WALLS), np.float32)
     for decision, right in enumerate(vector["rights"]):
         mix = np.zeros((2, len(voice)), np.float32)
         for i, source in enumerate(vector["sources"]):
             position, step = source["positions"][decision], source["pitch"] * source["rate"] / rate
             cursors[i] = mixer.play(np.float32(source["clip"]), cursors[i], step, source["loop"], voice)
+            mixer.muffle(voice, source["walls"][decision], 0.5, mixer.pole(1000, rate), filters[i])
             gains = mixer.ear_gains(np.dot(position, right), np.linalg.norm(position), source["min_distance"])
             mixer.add_voice(voice, source["volume"] * gains[0], source["volume"] * gains[1], mix)
         yield sensors.hear(np.array([0]), mix[None])[0]

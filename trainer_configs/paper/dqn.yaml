@@ -2,7 +2,7 @@
 behaviors:
   Seeker:
     trainer_type: av_dqn
-    max_steps: 200000
+    max_steps: 100000
     summary_freq: 10000
     hyperparameters:
       audio_encoder: conv

@@ -61,6 +61,8 @@ class AVTrainer(RLTrainer):
             if self.is_training:
                 require_export(self.learner.network)
             self.learner.to(default_device())
+            if default_device().type == "cpu" and torch.get_default_device().type != "cpu":
+                torch.set_default_device(None)  # ML-Agents sets CUDA as it is imported, and never takes that back
             self.model_saver.register(self.learner)
             self._step = self.model_saver.initialize_or_load(training=self.is_training)
             self.policy = AVPolicy(

@@ -17,6 +17,9 @@ static class MixerCommands
 
         /// <summary>One for each decision.</summary>
         public float[][] Positions { get; set; }
+
+        /// <summary>How many are in the way, at each decision.</summary>
+        public int[] Walls { get; set; }
     }
 
     public sealed class Vector
@@ -48,6 +51,7 @@ static class MixerCommands
         for (var decision = 0; decision < vector.Rights.Length; decision++)
         {
             ear.Right = new Vector3(vector.Rights[decision]);
+            ear.CountWalls = (_, source) => vector.Sources[System.Array.IndexOf(sources, source)].Walls[decision];
             foreach (var (source, given) in sources.Zip(vector.Sources))
                 source.Emission.Position = new Vector3(given.Positions[decision]);
             yield return game.Decide(ear);

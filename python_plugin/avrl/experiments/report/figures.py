@@ -15,7 +15,7 @@ from avrl.experiments.report.results import Group
 
 # Okabe and Ito's colours, which stay apart for the colour-blind; the dashes do in print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_DASHES = ("-", "--", "-.", ":")
+_DASHES = ("-", "--", "-.")
 
 
 class Picture(NamedTuple):
