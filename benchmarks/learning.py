@@ -2,27 +2,17 @@
 
     ./run python benchmarks/learning.py STUDY [--seeds 1 2 3]
 
-stability and ablations run one to a core. The other studies run one at a time, so their times count.
+stability runs one to a core. The other studies run one at a time, so their times count.
 """
 
 import argparse
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from statistics import fmean
 
 from running import shipped, train
 
 STABILITY_STEPS = range(100_000, 500_001, 50_000)
-ABLATION_STEPS = 100_000
-ABLATIONS = {
-    "av_ppo.yaml": {},
-    "no loudness_reward": {"loudness_reward": 0},
-    "no action_prior": {"action_prior": []},
-    "no remember_action": {"remember_action": False},
-    "no camera_grid": {"camera_grid": []},
-    "no audio": {"senses": "vision", "loudness_reward": 0},
-}
 
 
 def side_by_side(work: Callable, jobs: Iterable) -> Iterator:
@@ -48,7 +38,7 @@ def search(config: str, env: str, episodes: int, seeds: list[int], steps: tuple[
 
 
 def rooms(seeds: list[int]) -> None:
-    search("av_ppo.yaml", "rooms", 200, seeds, (100_000, 200_000))
+    search("av_ppo.yaml", "rooms", 200, seeds, (50_000,))
 
 
 def doom_ppo(seeds: list[int]) -> None:
@@ -82,22 +72,8 @@ def stability(seeds: list[int]) -> None:
         print(f"{seed:4}", *(f"{rate:6.1%}" for rate in rates), flush=True)
 
 
-def ablations(seeds: list[int]) -> None:
-    def score(job: tuple[str, int]) -> tuple[float, float]:
-        name, seed = job
-        config = shipped("av_ppo.yaml", {"hyperparameters": ABLATIONS[name] | {"threads": 1}})
-        with train("avrl train", config, "--seed", seed, "--max-steps", ABLATION_STEPS) as run:
-            return run.test("--seed", seed)["success_rate"], run.seconds
-
-    results = side_by_side(score, [(name, seed) for name in ABLATIONS for seed in seeds])
-    for name in ABLATIONS:
-        rates, seconds = zip(*(next(results) for _ in seeds), strict=True)
-        each = " ".join(f"{rate:.1%}" for rate in rates)
-        print(f"{name:22}mean {fmean(rates):.1%} ({each}), {fmean(seconds):.0f} s", flush=True)
-
-
 def main() -> None:
-    studies = {study.__name__: study for study in (rooms, doom_ppo, doom_dqn, scenarios, stability, ablations)}
+    studies = {study.__name__: study for study in (rooms, doom_ppo, doom_dqn, scenarios, stability)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("study", choices=studies)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="tuning used 100 and above")

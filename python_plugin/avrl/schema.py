@@ -1,7 +1,6 @@
 """Reads a user's YAML against attrs classes, and finds every fault in one pass."""
 
 import enum
-import math
 import typing
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -121,7 +120,7 @@ def _converted(value: Any, kind: type) -> Any:
     if kind is str or type(value) is kind is int:
         return kind(value)
     number = float(str(value))
-    if not math.isfinite(number) or kind(number) != number:
+    if kind(number) != number:  # also true of NaN
         raise ValueError
     return kind(number)
 

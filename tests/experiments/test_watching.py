@@ -12,6 +12,7 @@ from avrl.experiments.trials import TRIALS
 from envs.playing import eventually
 from PIL import Image
 from trainers.forking import avrl, start
+from trainers.mishaps import hide_the_plugin
 
 
 @pytest.mark.parametrize(
@@ -91,12 +92,6 @@ def test_doom_is_recorded_too(tmp_path, env):
     avrl(tmp_path, "record", "results/ppo", "--episodes", 1)
     sound, rate, seconds = decoded(tmp_path / "results/ppo/Seeker.mp4")
     assert sound.std() > 1e-4 and len(sound) / rate == pytest.approx(seconds, abs=0.35)
-
-
-def hide_the_plugin():
-    from mlagents.plugins import trainer_type
-
-    trainer_type.register_trainer_plugins = trainer_type.get_default_trainer_types
 
 
 def test_check_passes_here_and_names_a_broken_part(tmp_path):

@@ -13,7 +13,7 @@ def _main(folder, words, before):
     from avrl.cli import main
 
     os.chdir(folder)
-    log = os.open("log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+    log = os.open("log", os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(log, stream)
     sys.argv = ["avrl", *map(str, words)]
@@ -24,6 +24,7 @@ def _main(folder, words, before):
 
 def start(folder, *words, before=None):
     """`before` is a function, of a module's own, that the fork calls first."""
+    Path(folder, "log").write_text("")
     process = _FORKS.Process(target=_main, args=(folder, words, before))
     process.start()
     return process

@@ -8,6 +8,7 @@ import yaml
 from avrl.experiments.runs import find_config
 from envs.playing import free_port
 from trainers.forking import avrl
+from trainers.mishaps import break_the_exporter
 from trainers.running import run, write_config
 
 FAULTY = """
@@ -18,9 +19,11 @@ behaviors:
     hyperparameters: {lerning_rate: 0.1, batch_size: many, lambd: 2, audio_encoder: mell, remember_action: maybe}
     network_settings: {hiden_units: 3, vis_encode_type: resnt, memory: {sequence_lenght: 4}}
     reward_signals: {extrinsic: {gamma: 1.5}, curiousity: {}}
-    self_play: {}
   Other: {trainer_type: av_pop}
 env_setings: {}
+environment_parameters:
+  volume: {sampler_type: uniform, sampler_parameters: {min_valeu: 1}}
+  noise: {curriculum: [{name: a, value: 1e-2, completion_criteria: {treshold: 1}}]}
 """
 CAUSES = [
     "time_horizon: this is at least 1",
@@ -36,9 +39,10 @@ CAUSES = [
     "Did you mean curiosity?",
     "Did you mean av_ppo?",
     "Did you mean env_settings?",
-    "does not implement self_play",
+    "Did you mean min_value?",
+    "Did you mean threshold?",
 ]
-TINY = ("--env-args", "--camera-size", 8)
+TINY = ("--env-args", "--camera-size", 20)
 
 
 def refused(folder, *words, before=None):
@@ -64,6 +68,21 @@ def test_every_fault_of_a_config_is_named_at_once(tmp_path, command):
     printed = command(tmp_path)
     assert [cause for cause in CAUSES if cause not in printed] == []
     assert not (tmp_path / "results").exists()
+
+
+def test_an_unsupported_setting_is_named_along_with_a_misspelt_one(tmp_path):
+    printed = refused(tmp_path, seeker(tmp_path, self_play={}, max_step=1))
+    assert "does not implement self_play" in printed and "Did you mean max_steps?" in printed
+
+
+def test_a_curriculum_with_samplers_and_short_numbers_runs_and_resumes(tmp_path):
+    ranges = {"sampler_type": "multirangeuniform", "sampler_parameters": {"intervals": [["1e-3", "2e-3"], [0.1, 0.2]]}}
+    criteria = {"measure": "progress", "behavior": "Seeker", "threshold": "5e-1"}
+    lessons = [{"name": "a", "value": "1e-2", "completion_criteria": criteria}, {"name": "b", "value": ranges}]
+    parameters = {"noise": {"curriculum": lessons}, "timeout": "1e1"}
+    config = {"default_settings": {"trainer_type": "av_ppo"}, "environment_parameters": parameters}
+    avrl(tmp_path, "train", write_config(tmp_path, config), "--max-steps", 2000, *TINY)
+    assert "over its last 100 episodes" in avrl(tmp_path, "train", "--resume", "--max-steps", 5000)
 
 
 def test_a_stock_trainer_s_config_is_left_to_the_stock_command(tmp_path):
@@ -111,15 +130,6 @@ def test_a_buffer_that_cannot_fit_is_refused_with_its_size(tmp_path, trainer_typ
     assert "need 2,129,600.0 GB" in refused(tmp_path, config)
     if trainer_type == "av_dqn":
         assert "Set it under" in learn(tmp_path)
-
-
-def break_the_exporter():
-    import torch
-
-    def export(*args, **kwargs):
-        raise ModuleNotFoundError("No module named 'onnxscript'")
-
-    torch.onnx.export = export
 
 
 def test_a_broken_exporter_is_found_before_training(tmp_path):

@@ -1,9 +1,7 @@
 """A run in trouble says so, and loses nothing that it has saved."""
 
 import pickle
-import resource
 import shutil
-import signal
 import subprocess
 import time
 from functools import partial
@@ -17,6 +15,7 @@ from avrl import UsageError
 from avrl.trainers.checkpoints import read_checkpoint
 from envs.playing import eventually, free_port
 from trainers.forking import avrl, start
+from trainers.mishaps import black_out, fill_the_disk, spoil
 from trainers.running import scalars, write_config
 
 TINY = ("--env-args", "--camera-size", 8, "--timeout", 10)
@@ -75,11 +74,6 @@ def test_a_forced_run_that_is_killed_early_does_not_resume_the_one_it_replaced(t
     assert replaced and latest(tmp_path)["step"] == 0
 
 
-def fill_the_disk():
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
-
 def test_a_full_disk_loses_nothing_already_saved(tmp_path, config):
     avrl(tmp_path, "train", config, "--max-steps", 2000, *TINY)
     saved = {path: path.read_bytes() for path in tmp_path.glob("results/**/*.*")}
@@ -87,21 +81,6 @@ def test_a_full_disk_loses_nothing_already_saved(tmp_path, config):
     assert "Cannot write" in printed and "Traceback" not in printed
     assert {path: path.read_bytes() for path in saved} == saved and not list(tmp_path.rglob("*.part"))
     avrl(tmp_path, "train", "--resume", "--max-steps", 4000)
-
-
-def spoil(what, value):
-    """Has Rooms give a bad number, some checkpoints into the run."""
-    from avrl.envs.rooms.env import RoomsEnv
-
-    advance, count = RoomsEnv._advance, iter(range(10**9))
-
-    def spoilt(self, actions):
-        result = advance(self, actions)
-        if next(count) >= 100:
-            (result.rewards if what == "reward" else result.observations[0])[3] = value
-        return result
-
-    RoomsEnv._advance = spoilt
 
 
 @pytest.mark.parametrize(
@@ -114,12 +93,6 @@ def test_a_bad_number_stops_the_run_with_a_good_checkpoint(tmp_path, config, wha
     checkpoint = latest(tmp_path)
     assert checkpoint["step"] > 1000 and all(tensor.isfinite().all() for tensor in checkpoint["weights"].values())
     avrl(tmp_path, "train", "--resume", "--max-steps", 3000)
-
-
-def black_out():
-    from avrl.envs.rooms import env
-
-    env.render = lambda world, agents, size: np.zeros((len(agents), 3, size, size), np.uint8)
 
 
 def test_a_silent_ear_and_a_constant_camera_are_reported_early_by_name(tmp_path, config):

@@ -14,6 +14,11 @@ _NEVER_DENORMAL = np.float32(1e-20)  # a filter left to decay through silence wo
 def play(clip: np.ndarray, cursor: float, step: float, loop: bool, out: np.ndarray) -> float:
     """Resamples a mono clip into `out`, `step` clip samples apart, and returns the cursor to go on from."""
     length = len(clip)
+    if step == 1 and cursor % 1 == 0 and 0 <= cursor <= length - len(out):  # nothing to interpolate
+        run = clip[int(cursor) :]
+        for i in range(len(out)):
+            out[i] = run[i]
+        return cursor + len(out)
     for i in range(len(out)):
         if not 0 <= cursor < length:
             if not loop:
@@ -49,7 +54,7 @@ def pole(cutoff: float, rate: int) -> float:
     return math.exp(-2 * math.pi * cutoff / rate)
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath={"contract"})  # each sample waits for the last, and a fused multiply-add halves the wait
 def muffle(voice: np.ndarray, walls: int, gain: float, pole: float, outputs: np.ndarray) -> None:
     """Applies a gain and a one-pole low-pass for each wall, in place. `outputs` carries the filters between calls."""
     feedback = np.float32(pole)

@@ -78,7 +78,6 @@ class Options:
         for field in dataclasses.fields(cls):
             parser.add_argument(
                 _flag(field.name),
-                type=type(field.default),
                 default=argparse.SUPPRESS,
                 help=f"{field.metadata['help']} (default: {field.default})".replace("%", "%%"),
             )
@@ -135,7 +134,7 @@ class _RaisingParser(argparse.ArgumentParser):
 def _checked(field: dataclasses.Field, given: Any) -> Any:
     kind: Any = type(field.default)
     try:
-        value = kind(given)
+        value = kind(float(given) if kind is int else given)
         if kind is int and value != float(given):
             raise ValueError
     except (TypeError, ValueError, OverflowError):

@@ -57,11 +57,11 @@ class CheckpointSaver(BaseModelSaver):
 
     def initialize_or_load(self, policy: None = None, training: bool = True) -> int:
         """Returns the step that the run goes on from."""
-        has_saved = any(self._folder.parent.glob("*/*.pt")) or any(self._folder.parent.glob("*.onnx"))
+        has_saved = any(self._folder.glob("*.pt")) or Path(f"{self.model_path}.onnx").exists()
         if self._resumes and (has_saved or not training):
             return self._resume(self._folder / LATEST)
         if self._resumes:
-            _log.warning("This run was stopped before it saved anything, so it starts again.")
+            _log.warning(f"{self._folder} has no checkpoint yet, so it starts from step 0.")
         if self._settings.init_path:
             path = Path(self._settings.init_path)
             self._initialize(path / self._folder.name / LATEST if path.is_dir() else path)

@@ -13,7 +13,15 @@ import yaml
 from mlagents.plugins import all_trainer_settings
 from mlagents.trainers.cli_utils import StoreConfigFile
 from mlagents.trainers.exception import TrainerError
-from mlagents.trainers.settings import RewardSignalType, RunOptions, TrainerSettings
+from mlagents.trainers.settings import (
+    EnvironmentParameterSettings,
+    Lesson,
+    ParameterRandomizationSettings,
+    ParameterRandomizationType,
+    RewardSignalType,
+    RunOptions,
+    TrainerSettings,
+)
 
 from avrl.errors import UsageError
 from avrl.schema import Checker, read_yaml
@@ -28,7 +36,20 @@ _STOCK_RANGES = {
     "learning_rate": POSITIVE,
     "base_port": (1, 65_535),
 }
-_SIGNALS = attr.make_class("Signals", {kind.value: attr.ib(type=kind.to_settings()) for kind in RewardSignalType})
+
+
+def _section(fields: dict[str, Any]) -> type:
+    return attr.make_class("Section", {name: attr.ib(type=kind) for name, kind in fields.items()})
+
+
+# Where ML-Agents' YAML does not have the shape of its classes.
+_SIGNALS = _section({kind.value: kind.to_settings() for kind in RewardSignalType})
+_SAMPLERS = {kind.value: kind.to_settings() for kind in ParameterRandomizationType}
+_SAMPLER = {"sampler_type": ParameterRandomizationType, "sampler_parameters": Any}
+_NUMBER_OR = {
+    ParameterRandomizationSettings: _section(_SAMPLER),
+    EnvironmentParameterSettings: _section(_SAMPLER | {"curriculum": list[Lesson]}),
+}
 
 
 class ConfigChecker(Checker):
@@ -60,11 +81,17 @@ class ConfigChecker(Checker):
             self.faults += unsupported(settings)
         return options
 
+    def conform(self, value: Any, kind: Any, path: str) -> Any:
+        if kind in _NUMBER_OR:
+            kind = _NUMBER_OR[kind] if isinstance(value, dict) else float
+        return super().conform(value, kind, path)
+
     def field_type(self, owner: type, field: attr.Attribute, siblings: Mapping) -> Any:
         special = {
             "behaviors": dict[str, TrainerSettings],
             "reward_signals": _SIGNALS,
-            "environment_parameters": Any,  # ML-Agents is strict with these
+            "sampler_parameters": _SAMPLERS.get(str(siblings.get("sampler_type")).lower(), Any),
+            "intervals": list[list[float]],
             "hyperparameters": all_trainer_settings.get(_trainer_type(siblings, self._default_type), Any),
         }
         return special.get(field.name, field.type)

@@ -1,5 +1,8 @@
 """What can be known to fail before the first step: a busy port, too little memory, a broken exporter."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -47,9 +50,22 @@ def require_memory(blueprint: Blueprint, buffer_size: int) -> None:
 
 def require_export(network: AgentNetwork) -> bytes:
     try:
-        return to_onnx(network, False, {})
+        with _without_output():  # as it fails, torch's C++ prints the whole graph
+            return to_onnx(network, False, {})
     except Exception as error:  # the exporter's errors share no narrower base
         own = ", ".join(network.blueprint.choices.custom_encoders.values())
         cure = f"Use only operators of ONNX opset 9 in {own}." if own else "Install torch 2.6 to 2.8 and onnx 1.15."
         reason = f"{type(error).__name__}: {error}".splitlines()[0][:300]
         raise UsageError(f"The network cannot be exported, so it could never be saved ({reason}). {cure}") from error
+
+
+@contextmanager
+def _without_output() -> Iterator[None]:
+    kept = os.dup(1)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)

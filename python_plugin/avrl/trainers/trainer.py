@@ -85,8 +85,7 @@ class AVTrainer(RLTrainer):
             self.policy.failure = error  # a thread that died here would leave the game waiting on a full queue
 
     def save_model(self) -> None:
-        # After a NaN on a GPU, or before the first decision, what is on disk is the better thing to keep.
-        if self.policy is not None and self._step and self.learner.is_finite():
+        if self.policy is not None and self.learner.is_finite():  # on a GPU, a NaN may have reached the weights
             with self._busy:
                 checkpoint = self._checkpoint()
             checkpoint.file_path = f"{self.artifact_path}.onnx"

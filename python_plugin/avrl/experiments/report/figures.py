@@ -64,7 +64,7 @@ def box(title: str, groups: list[Group]) -> Picture:
 
 def failure_map(group: Group, trial: str) -> Picture | None:
     """None unless the game is one of our searches. Of several layouts, it shows the one with most failures."""
-    failures = defaultdict(list)
+    failures: dict[str, list] = defaultdict(list)
     for test in group.tests(trial):
         for layout, episodes in test["failures"].items():
             failures[layout] += episodes
@@ -81,7 +81,7 @@ def failure_map(group: Group, trial: str) -> Picture | None:
     axes.imshow(np.sqrt(spent), "Oranges", vmin=0, vmax=np.sqrt(spent.max()) or 1, extent=extent)
     axes.imshow(np.ma.masked_equal(walls, False), ListedColormap(["#555b66"]), extent=extent, interpolation="nearest")
     targets = np.reshape([episode["target"] for episode in failures[layout]], (-1, 2))
-    axes.scatter(*targets.T, s=14, facecolors="none", edgecolors=_COLOURS[0], linewidths=0.9)
+    axes.scatter(targets[:, 0], targets[:, 1], s=14, facecolors="none", edgecolors=_COLOURS[0], linewidths=0.9)
     sentences = [f"{sum(map(len, failures.values()))} of {group.pooled(trial)['episodes']} episodes failed."]
     if len(failures) > 1:
         sentences.append(f"This is the worst of {len(failures)} layouts, with {len(targets)}.")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import logging
 import os
 import tempfile
 import zipfile
@@ -9,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 import yaml
 
@@ -29,7 +31,7 @@ except ModuleNotFoundError:
 def connect(address: str) -> int:
     """Returns the cluster's number of cores."""
     try:
-        ray.init(address, log_to_driver=False, logging_level="error")
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise UsageError(
             f"No Ray cluster answers at {address} ({error}). Give what `ray start --head` printed."
@@ -45,7 +47,7 @@ def attempt_on_cluster(job: Job, folder: Path, stop: Event) -> Iterator[int]:
         for args in (job.args, job.test_args)
         for path in Game(job.env, args).files().values()
     }
-    reports = _attempt_there.remote(job, _pack(folder, files_in(folder)), inputs)
+    reports: Any = _attempt_there.remote(job, _pack(folder, files_in(folder)), inputs)
     try:
         while not stop.is_set():
             if ray.wait([reports], timeout=1)[0]:

@@ -34,7 +34,7 @@ class Condition:
     steps: int = setting(0, "decisions to train for; 0 keeps the config's", within=AT_LEAST_0)
     tests: list[str] = setting([], "further ways to test it, such as muted", choices=list(TRIALS))
     test_options: dict[str, str] = setting({}, "options that change for the tests")
-    published: Published = attr.ib(factory=Published, converter=lambda p: Published(**p) if type(p) is dict else p)
+    published: Published = attr.ib(factory=Published)
 
     @property
     def trials(self) -> list[str]:
@@ -60,7 +60,10 @@ class Study:
 def read_study(path: Path, checker: Checker) -> Study:
     values = checker.conform(read_yaml(path), Study, "")
     values = values if isinstance(values, dict) else {}
-    values["conditions"] = {name: Condition(**given) for name, given in values.get("conditions", {}).items()}
+    values["conditions"] = {
+        name: Condition(**given | {"published": Published(**given.get("published", {}))})
+        for name, given in values.get("conditions", {}).items()
+    }
     values["figures"] = [Chart(**given) for given in values.get("figures", [])]
     study = Study(**values)
     study.seeds = list(dict.fromkeys(study.seeds))

@@ -7,7 +7,7 @@ from statistics import fmean
 from threading import Lock
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
 from avrl.experiments.study.job import Job
 
@@ -21,7 +21,7 @@ class StudyProgress:
         self._jobs, self._slots, self._lock = jobs, slots, Lock()
         self._left = {job.name: job.steps for job in jobs}
         self._whole = self.bars.add_task("Study", total=sum(self._left.values()), status="")
-        self._tasks: dict[str, int] = {}
+        self._tasks: dict[str, TaskID] = {}
         self._latest: dict[str, float] = {}
         self._paces: dict[str, list[float]] = defaultdict(list)  # seconds a decision, by condition
 
