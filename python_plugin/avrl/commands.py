@@ -21,10 +21,8 @@ def eval(args: Namespace) -> bool:
 
     if args.by_ear and _trial(args) != Trial():
         raise UsageError("--by-ear tests every sense in turn. Leave out --mute, --ears and --blind.")
-    game, trials = (
-        games.game_for(args.target, args.env, args.env_args),
-        TRIALS if args.by_ear else {AS_TRAINED: _trial(args)},
-    )
+    game = games.game_for(args.target, args.env, args.env_args)
+    trials = TRIALS if args.by_ear else {AS_TRAINED: _trial(args)}
     played = evaluate.evaluate(args.target, game, trials, args.episodes, args.seed, optional=args.by_ear)
     summaries = {name: scores.summarize(episodes) for name, episodes in played}
     if args.json:

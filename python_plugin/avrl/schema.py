@@ -25,7 +25,7 @@ def read_yaml(path: Path) -> Any:
     if path.stat().st_size > _MAX_BYTES:
         raise UsageError(f"{path} is over 1 MiB, so it is no config. Give a YAML file.")
     try:
-        return yaml.safe_load(read_text(path))
+        return yaml.safe_load(read_text(path).replace("\N{NO-BREAK SPACE}", " "))  # as pasted from a web page
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:

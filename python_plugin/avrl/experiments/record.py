@@ -69,9 +69,8 @@ def _play(world: LockstepEnv, players: Players, trial: Trial, episodes: int) -> 
                 break
         found = (outcome := world.outcomes.get(0)) and outcome.success
         ending = "found" if found else "timed out" if finished.interrupted[0] else "failed" if outcome else "ended"
-        last = moment._replace(
-            levels=levels * 0, caption=f"Episode {number}: {ending} after {episode.decisions} decisions"
-        )
+        caption = f"Episode {number}: {ending} after {episode.decisions} decisions"
+        last = moment._replace(levels=levels * 0, caption=caption)
         yield from [(last, silence)] * max(round(_PAUSE * options.decisions_per_second), 1)
 
 

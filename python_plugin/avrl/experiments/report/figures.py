@@ -11,7 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from avrl.experiments.report.results import Group
+from avrl.experiments.report.groups import Group
 
 # Okabe and Ito's colours, which stay apart for the colour-blind; the dashes do in print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

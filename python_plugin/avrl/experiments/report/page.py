@@ -1,5 +1,6 @@
 """Puts the report together."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import jinja2
 
 from avrl.errors import UsageError
 from avrl.experiments.report import figures, tables
-from avrl.experiments.report.results import Group, TestChoices, gather
+from avrl.experiments.report.groups import Group
+from avrl.experiments.report.results import Results, TestChoices
 from avrl.experiments.study.description import Chart, Study
 from avrl.files import write_atomically
 
@@ -16,7 +18,10 @@ def report(folders: Sequence[Path], output: Path, choices: TestChoices) -> list[
     """Returns the files that it wrote, the page first."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"Cannot write the page as {output}. Give a name that ends in .html.")
-    groups, study, notes = gather(folders, choices)
+    results = Results(folders, choices)
+    groups, study = results.groups, results.study
+    for note in results.notes:
+        print(note, file=sys.stderr)
     sheets = {
         output.with_suffix(".csv"): tables.as_csv(tables.run_records(groups)),
         output.with_name(f"{output.stem}-curves.csv"): tables.as_csv(tables.curve_records(groups)),
@@ -25,7 +30,7 @@ def report(folders: Sequence[Path], output: Path, choices: TestChoices) -> list[
     template = jinja2.Template(Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True)
     page = template.render(
         title=study.title or "avrl report",
-        notes=notes,
+        notes=results.notes,
         charts=list(_charts(groups, study)),
         tests=list(tables.test_rows(groups)),
         training=list(tables.training_rows(groups)),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from statistics import fmean
 from typing import Any
 
-from avrl.experiments.report.results import Group
+from avrl.experiments.report.groups import Group
 from avrl.experiments.scores import describe
 from avrl.experiments.trials import AS_TRAINED
 

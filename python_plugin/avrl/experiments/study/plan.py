@@ -11,7 +11,7 @@ from mlagents.plugins.trainer_type import register_trainer_plugins
 from mlagents.trainers.cli_utils import parser
 
 from avrl.envs.options import as_flags
-from avrl.envs.registry import EDITOR, build_path, in_process
+from avrl.envs.registry import build_path, in_process
 from avrl.errors import UsageError
 from avrl.experiments.games import Game
 from avrl.experiments.runs import find_config
@@ -41,25 +41,23 @@ def plan(study: Study, names: list[str], folder: Path, steps: int | None, checke
         with checker.noting(f"conditions.{name}"):
             condition = study.conditions[name]
             config, length = _config(condition, folder, steps)
-            settings = config.setdefault("env_settings", {})
-            game = Game(
-                condition.env or settings.pop("env_path", None) or "rooms", settings.pop("env_args", None) or []
-            )
-            if not in_process(game.env) and (game.env == EDITOR or not build_path(game.anchored(folder).env)):
-                raise UsageError("a study cannot wait for the Editor. Give env a build.")
-            game = game.with_args(as_flags(condition.options)).anchored(folder)
-            changes = Game(game.env, as_flags(condition.test_options)).anchored(folder).args
-            if missing := [
-                path
-                for path in [*game.files().values(), *Game(game.env, changes).files().values()]
-                if not path.exists()
-            ]:
-                raise UsageError(f"there is no {missing[0]}. Paths start from the study's folder.")
-            jobs += [
-                Job(name, seed, length, config, *game, changes, condition.trials, study.episodes)
-                for seed in study.seeds
-            ]
+            game, changes = _game(condition, config.setdefault("env_settings", {}), folder)
+            for seed in study.seeds:
+                jobs.append(Job(name, seed, length, config, *game, changes, condition.trials, study.episodes))
     return sorted(jobs, key=lambda job: study.seeds.index(job.seed))
+
+
+def _game(condition: Condition, settings: dict[str, Any], folder: Path) -> tuple[Game, list[str]]:
+    """The game, which is taken out of the config's `settings`, and the arguments that its tests add."""
+    env, args = settings.pop("env_path", None), settings.pop("env_args", None)
+    game = Game(condition.env or env or "rooms", args or []).with_args(as_flags(condition.options)).anchored(folder)
+    if not in_process(game.env) and build_path(game.env) is None:
+        raise UsageError("a study cannot wait for the Editor. Give env a build.")
+    changes = Game(game.env, as_flags(condition.test_options)).anchored(folder)
+    for path in [*game.files().values(), *changes.files().values()]:
+        if not path.exists():
+            raise UsageError(f"there is no {path}. Paths start from the study's folder.")
+    return game, changes.args
 
 
 def _config(condition: Condition, folder: Path, steps: int | None) -> tuple[dict[str, Any], int]:
