@@ -7,6 +7,7 @@ from numba import njit
 
 MIX_RATE = 16_000  # Hz, unless a Latest window asks for another
 MAX_WALLS = 8  # more change nothing
+_RUN = 8  # samples
 _NEVER_DENORMAL = np.float32(1e-20)  # a filter left to decay through silence would reach numbers that are slow
 
 
@@ -54,16 +55,23 @@ def pole(cutoff: float, rate: int) -> float:
     return math.exp(-2 * math.pi * cutoff / rate)
 
 
-@njit(cache=True, fastmath={"contract"})  # each sample waits for the last, and a fused multiply-add halves the wait
+@njit(cache=True, fastmath={"contract"})
 def muffle(voice: np.ndarray, walls: int, gain: float, pole: float, outputs: np.ndarray) -> None:
     """Applies a gain and a one-pole low-pass for each wall, in place. `outputs` carries the filters between calls."""
     feedback = np.float32(pole)
     weight = np.float32(gain) * (np.float32(1) - feedback)
+    whole = len(voice) // _RUN * _RUN
     for wall in range(min(walls, MAX_WALLS)):
         output = outputs[wall]
-        for i in range(len(voice)):
-            output = feedback * output + (weight * voice[i] + _NEVER_DENORMAL)
-            voice[i] = output
+        # Each run is filtered from silence, and the output before it added after, so the CPU can overlap the runs.
+        for start in range(0, whole, _RUN):
+            own, share = _NEVER_DENORMAL, np.float32(1)
+            for i in range(_RUN):
+                own, share = feedback * own + weight * voice[np.uintp(start + i)], share * feedback
+                voice[np.uintp(start + i)] = own + share * output
+            output = own + share * output
+        for i in range(whole, len(voice)):
+            voice[i] = output = feedback * output + weight * voice[i]
         outputs[wall] = output
     outputs[walls:] = 0  # a wall that comes back starts from silence
 
