@@ -3,15 +3,15 @@
 behaviors:
   Seeker:
     trainer_type: av_ppo
-    max_steps: 400000
+    max_steps: 800000
     time_horizon: 32
     summary_freq: 20000
     checkpoint_interval: 100000
     hyperparameters:
-      batch_size: 1024
+      batch_size: 512
       buffer_size: 1024
-      num_epoch: 8
-      learning_rate: 2.5e-3
+      num_epoch: 4
+      learning_rate: 1.5e-3
       beta: 0.03
       epsilon: 0.15
       lambd: 0.88
@@ -21,6 +21,8 @@ behaviors:
       action_traces: [0.3, 0.07]
       action_prior: [12, 0.2, 4, 4]
       loudness_reward: 0.4
+    network_settings:
+      memory: {sequence_length: 32, memory_size: 128}
     reward_signals:
       extrinsic:
         gamma: 0.985
