@@ -1,5 +1,6 @@
 """What reaches a learner, through ML-Agents' bookkeeping and through ours."""
 
+import re
 from collections import defaultdict
 
 import avrl
@@ -7,11 +8,10 @@ import cattr
 import numpy as np
 import pytest
 import torch
-from avrl import UsageError
 from avrl.algorithms.experience import Segment
 from avrl.trainers.policy import AVPolicy
 from avrl.trainers.recorder import LockstepRecorder
-from avrl.trainers.translation import make_learner, refuse_unsupported
+from avrl.trainers.translation import make_learner, unsupported
 from mlagents.plugins.trainer_type import register_trainer_plugins
 from mlagents.trainers.action_info import ActionInfo
 from mlagents.trainers.agent_processor import AgentManager
@@ -99,5 +99,4 @@ def test_audio_is_present_as_often_as_the_setting_says():
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(given, named):
-    with pytest.raises(UsageError, match=named):
-        refuse_unsupported(settings_of(**given))
+    assert re.search(named, "\n".join(unsupported(settings_of(**given))))

@@ -5,9 +5,10 @@ import math
 import numpy as np
 import pytest
 from avrl.envs.layout import SHIPPED, Layout
-from avrl.envs.lockstep import BEHAVIOR, SPL_STAT, SUCCESS_STAT
+from avrl.envs.lockstep import BEHAVIOR
 from avrl.envs.rooms import camera, motion
 from avrl.envs.rooms.env import DECISIONS_PER_SECOND, FULL_VOLUME_WITHIN, RoomsEnv, RoomsOptions
+from avrl.envs.scoring import STATS
 from avrl.errors import UsageError
 from mlagents_envs.base_env import ActionTuple
 from unity.csharp import PROJECT
@@ -18,7 +19,7 @@ FOUR_ROOMS = (SHIPPED / "four_rooms.txt").read_text()
 def test_the_project_has_the_layout_and_statistics_of_rooms():
     assert (PROJECT / "Assets/FourRooms/four_rooms.txt").read_text() == FOUR_ROOMS
     agent = (PROJECT / "Assets/FourRooms/Scripts/SeekerAgent.cs").read_text()
-    assert f'"{SUCCESS_STAT}"' in agent and f'"{SPL_STAT}"' in agent
+    assert f'"{STATS["success"]}"' in agent and f'"{STATS["spl"]}"' in agent
 
 
 def test_constants_and_parameters_are_those_of_rooms(core):
