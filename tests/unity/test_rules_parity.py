@@ -7,7 +7,9 @@ import pytest
 from avrl.envs.layout import SHIPPED, Layout
 from avrl.envs.lockstep import BEHAVIOR
 from avrl.envs.rooms import camera, motion
-from avrl.envs.rooms.env import DECISIONS_PER_SECOND, FULL_VOLUME_WITHIN, RoomsEnv, RoomsOptions
+from avrl.envs.rooms.env import RoomsEnv
+from avrl.envs.rooms.options import DECISIONS_PER_SECOND, RoomsOptions
+from avrl.envs.rooms.soundscape import FULL_VOLUME_WITHIN
 from avrl.envs.scoring import STATS
 from avrl.errors import UsageError
 from mlagents_envs.base_env import ActionTuple
