@@ -1,6 +1,5 @@
 """What reaches a learner, through ML-Agents' bookkeeping and through ours."""
 
-import re
 from collections import defaultdict
 
 import avrl
@@ -11,7 +10,8 @@ import torch
 from avrl.algorithms.experience import Segment
 from avrl.trainers.policy import AVPolicy
 from avrl.trainers.recorder import LockstepRecorder
-from avrl.trainers.translation import make_learner, unsupported
+from avrl.trainers.trainer import AVTrainer
+from avrl.trainers.translation import make_learner
 from mlagents.plugins.trainer_type import register_trainer_plugins
 from mlagents.trainers.action_info import ActionInfo
 from mlagents.trainers.agent_processor import AgentManager
@@ -88,15 +88,16 @@ def test_audio_is_present_as_often_as_the_setting_says():
     [
         ({"self_play": {}}, "self_play"),
         ({"behavioral_cloning": {"demo_path": "x"}}, "behavioral_cloning"),
-        ({"reward_signals": {"gail": {"demo_path": "x"}, "rnd": {}}}, "reward_signals.gail, reward_signals.rnd"),
+        ({"reward_signals": {"gail": {"demo_path": "x"}, "rnd": {}}}, "gail.*\n.*rnd"),
         ({"reward_signals": {"curiosity": {"network_settings": {"vis_encode_type": "resnet"}}}}, "vis_encode_type"),
         ({"trainer_type": "av_dqn", "network_settings": {"memory": {}}}, "memory"),
         ({"trainer_type": "av_dqn", "reward_signals": {"curiosity": {}}}, "curiosity"),
         ({"hyperparameters": {"loudness_reward": 1, "senses": "vision"}}, "loudness_reward"),
-        ({"hyperparameters": {"audio_encoder": "ears"}}, "audio_encoder is one of levels"),
+        ({"hyperparameters": {"audio_encoder": "ears"}}, "audio_encoder .* one of: levels"),
         ({"hyperparameters": {"audio_probability": 50}}, "audio_probability is 0 to 1"),
         ({"hyperparameters": {"camera_grid": [4]}}, "camera_grid"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(given, named):
-    assert re.search(named, "\n".join(unsupported(settings_of(**given))))
+    with pytest.raises(UsageError, match=named):
+        AVTrainer("Seeker", 1, settings_of(**given), True, False, 0, "unused")

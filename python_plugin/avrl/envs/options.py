@@ -91,7 +91,8 @@ class Options:
         if others:
             known = [_flag(field.name) for field in dataclasses.fields(cls)]
             parser.error(f"there is no option {others[0]}. {suggestion(others[0], known)}")
-        return vars(given)
+        fields = {field.name: field for field in dataclasses.fields(cls)}
+        return {name: _checked(fields[name], text) for name, text in vars(given).items()}
 
     @classmethod
     def files_among(cls, values: Mapping[str, Any], folder: Path) -> dict[str, Path]:
