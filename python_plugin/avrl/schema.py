@@ -57,7 +57,7 @@ class Checker:
 
     def finish(self, source: object) -> None:
         if faults := list(dict.fromkeys(self.faults)):
-            raise UsageError("\n  ".join([f"{source} cannot be used:", *faults]))
+            raise UsageError("\n  ".join([f"Cannot start with {source}:", *faults]))
 
     def field_type(self, owner: type, field: attr.Attribute, siblings: Mapping) -> Any:
         return field.type

@@ -92,7 +92,7 @@ def test_a_bad_option_names_cause_and_cure(env, options, message):
 
 def test_flags_name_only_the_options_given():
     assert RoomsOptions.parse_flags(["--camera-size", "32", "--volume=0.5"]) == {"camera_size": 32, "volume": 0.5}
-    with pytest.raises(avrl.UsageError, match="--camera-size CAMERA_SIZE"):
+    with pytest.raises(avrl.UsageError, match="Did you mean --camera-size"):
         RoomsOptions.parse_flags(["--camera", "32"])
 
 

@@ -15,7 +15,7 @@ import soundfile
 import yaml
 from avrl.envs.layout import SHIPPED
 from avrl.trainers.checkpoints import read_checkpoint
-from envs.playing import eventually
+from envs.playing import eventually, free_port
 from trainers.forking import avrl, start
 from trainers.running import scalars
 
@@ -138,6 +138,11 @@ def test_any_runs_are_grouped_by_their_settings_and_tested_on_the_level_that_is_
     avrl(tmp_path, *command)
     assert records(tmp_path / "results/report.csv") != rows  # the stored tests were of the level as it was
     assert "no run" in avrl(tmp_path, "report", "nowhere", succeeds=False)
+
+
+def test_an_address_with_no_cluster_is_refused(tmp_path):
+    command = ("reproduce", write_study(tmp_path, {"a": TINY}), "--ray-address", f"127.0.0.1:{free_port()}")
+    assert "No Ray cluster answers" in avrl(tmp_path, *command, succeeds=False)
 
 
 @pytest.fixture

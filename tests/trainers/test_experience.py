@@ -7,6 +7,7 @@ import cattr
 import numpy as np
 import pytest
 import torch
+from avrl import UsageError
 from avrl.algorithms.experience import Segment
 from avrl.trainers.policy import AVPolicy
 from avrl.trainers.recorder import LockstepRecorder

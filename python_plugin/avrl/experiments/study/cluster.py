@@ -4,6 +4,7 @@ import dataclasses
 import io
 import logging
 import os
+import socket
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -30,9 +31,14 @@ except ModuleNotFoundError:
 
 def connect(address: str) -> int:
     """Returns the cluster's number of cores."""
+    if "://" in address:
+        raise UsageError("Ray's client cannot stream checkpoints back. Run on a node of the cluster, with auto.")
     try:
+        if address not in ("auto", "local"):  # Ray itself would keep trying for many minutes
+            host, _, port = address.rpartition(":")
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, ValueError, OverflowError) as error:
         raise UsageError(
             f"No Ray cluster answers at {address} ({error}). Give what `ray start --head` printed."
         ) from None
