@@ -42,12 +42,16 @@ def scheduled(schedule: str, start: float, end: float, progress: float) -> float
     return start + (end - start) * min(progress, 1) if schedule == "linear" else start
 
 
+def not_finite(what: str) -> UsageError:
+    return UsageError(
+        f"{what} is not a finite number, so training stopped. The last good checkpoint is intact. "
+        "Check the game for huge or NaN observations and rewards, or lower learning_rate."
+    )
+
+
 def require_finite(value: float, what: str) -> None:
     if not math.isfinite(value):
-        raise UsageError(
-            f"{what} is not a finite number, so training stopped. The last good checkpoint is intact. "
-            "Check the game for huge or NaN observations and rewards, or lower learning_rate."
-        )
+        raise not_finite(what)
 
 
 class Learner(nn.Module, ABC):

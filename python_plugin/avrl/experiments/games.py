@@ -31,10 +31,10 @@ class Game(NamedTuple):
         found = in_process(self.env)
         return found[1].parse_flags(self.args) if found else {}
 
-    def files(self, folder: Path = Path()) -> dict[str, Path]:
-        """The user's sounds and layouts, by option. A relative path starts from `folder`."""
+    def files(self) -> dict[str, Path]:
+        """The user's sounds and layouts, by option."""
         found = in_process(self.env)
-        return found[1].files_among(self.options(), folder) if found else {}
+        return found[1].files_among(self.options(), Path()) if found else {}
 
     def anchored(self, folder: Path = Path()) -> "Game":
         """The same game, with its options checked, as it can be opened from any folder."""
@@ -43,7 +43,7 @@ class Game(NamedTuple):
             env = str((folder / env).absolute())
         if not (found := in_process(env)):
             return Game(env, self.args)
-        options = Game(env, self.args).options()
+        options = found[1].parse_flags(self.args)
         found[1].from_mapping(options)
         return Game(env, as_flags(options | found[1].files_among(options, folder)))
 

@@ -104,9 +104,8 @@ def _open(path: Path, seed: int) -> onnxruntime.InferenceSession:
     onnxruntime.set_seed(seed)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    options.intra_op_num_threads = min(
-        len(usable_cores()), _MOST_THREADS
-    )  # by default it would use cores we were denied
+    # By default it would use cores that we were denied.
+    options.intra_op_num_threads = min(len(usable_cores()), _MOST_THREADS)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the game needs the cores in between
     try:
         return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])

@@ -1,7 +1,6 @@
 """Saves and loads a learner, in ML-Agents' folder layout. A checkpoint holds only tensors and plain values."""
 
 import io
-import math
 import pickle
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from mlagents.trainers.model_saver.model_saver import BaseModelSaver
 from mlagents.trainers.settings import TrainerSettings
 from mlagents_envs.logging_util import get_logger
 
-from avrl.algorithms.learner import Learner, require_finite
+from avrl.algorithms.learner import Learner, not_finite
 from avrl.errors import UsageError
 from avrl.files import write_atomically
 from avrl.model_card import ModelCard
@@ -70,7 +69,8 @@ class CheckpointSaver(BaseModelSaver):
         return 0
 
     def _save_latest(self, step: int) -> bytes:
-        require_finite(0 if self.learner.is_finite() else math.nan, "A weight")
+        if not self.learner.is_finite():
+            raise not_finite("A weight")
         file = io.BytesIO()
         header = {"avrl_format": FORMAT_VERSION, "trainer_type": self._settings.trainer_type, "step": int(step)}
         torch.save(header | self.learner.snapshot(), file)
