@@ -5,6 +5,7 @@ import onnx
 import onnxruntime
 import pytest
 import torch
+from avrl.audio.marks import marked
 from avrl.networks.actor_critic import ActorCritic
 from avrl.networks.blueprint import Actions
 from avrl.networks.export import to_onnx
@@ -15,9 +16,9 @@ pytestmark = pytest.mark.usefixtures("seeded")
 
 # Each has an importer in Sentis 2.1.
 UNITY_OPERATORS = set(
-    "Abs Add ArgMax Cast Clip Concat Constant ConstantOfShape Conv Div Exp Expand Flatten Gather Gemm Greater Identity "  # noqa: SIM905
-    "LSTM Log LogSoftmax MatMul MaxPool Mul Multinomial Neg Pow RandomNormalLike ReduceMean ReduceSum Relu Reshape "
-    "Shape Sigmoid Slice Softmax Split Sqrt Squeeze Sub Tanh Transpose Unsqueeze".split()
+    "Abs Add ArgMax Cast Clip Concat Constant ConstantOfShape Conv Div Exp Expand Flatten Floor Gather Gemm Greater "  # noqa: SIM905
+    "Identity LSTM Log LogSoftmax MatMul MaxPool Mul Multinomial Neg Pow RandomNormalLike ReduceMean ReduceSum "
+    "Relu Reshape Shape Sigmoid Slice Softmax Split Sqrt Squeeze Sub Tanh Transpose Unsqueeze".split()
 )
 AIDS = {"camera_grid": [3, 7], "remember_action": True, "action_traces": [0.3, 0.1], "action_prior": [3, 1, 2, 2]}
 NETWORKS = {
@@ -103,3 +104,22 @@ def test_the_export_samples_with_the_policy_s_probabilities():
     own = decide(network, observations, allowed, memory, greedy=False)[0][:, 0].long()
     np.testing.assert_allclose(np.bincount(exported) / 20_000, np.bincount(own) / 20_000, atol=0.025)
     assert np.bincount(exported).min() > 100
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_an_episode_s_first_decision_is_the_same_with_the_last_one_s_memory_as_with_none(name):
+    network = shaken(NETWORKS[name]())
+    if name == "vision":  # it hears nothing, and must still forget
+        network = shaken(ActorCritic(blueprint(choices={"senses": "vision"} | AIDS, memory_size=8), 1, False))
+    session, sensors = onnxruntime.InferenceSession(to_onnx(network, True, {})), network.blueprint.sensors
+    later, allowed = observe(sensors, 8), torch.ones(8, network.actions.choices)
+    first = [
+        torch.from_numpy(marked(seen.numpy(), sensor.audio.samples)) if sensor.audio else seen
+        for sensor, seen in zip(sensors, later, strict=True)
+    ]
+    stale = torch.rand(8, network.memory_size)
+    carried, clean = (run(session, feed(network, first, allowed, memory)) for memory in (stale, 0 * stale))
+    np.testing.assert_equal(carried, clean)
+    if network.memory_size:
+        going_on = run(session, feed(network, later, allowed, stale))
+        assert not np.allclose(going_on["recurrent_out"], clean["recurrent_out"], atol=1e-3)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from avrl.audio.marks import GRID
 from avrl.errors import UsageError
 
 SILENCE = 0.5
@@ -63,6 +64,11 @@ class AudioFormat:
                 "Correct its name or its size."
             )
         return AudioFormat(size // history, channels, history, int(match["rate"]) if match["rate"] else None)
+
+
+def is_silent(observations: np.ndarray) -> bool:
+    """An episode's mark is no sound, nor are the zeros that ML-Agents' stacking pads with."""
+    return bool(((np.abs(observations - SILENCE) < 1 / GRID) | (observations == 0)).all())
 
 
 def draw_hearing(agents: int, probability: float, rng: np.random.Generator) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from avrl.audio.format import SILENCE, AudioFormat
+from avrl.audio.marks import marked
 
 
 @njit(cache=True, nogil=True)
@@ -48,10 +49,11 @@ class AudioSensors:
         self.format = audio_format
         shape = (num_agents, audio_format.history, audio_format.channels, audio_format.per_ear)
         self._windows = np.full(shape, SILENCE, np.float32)
+        self._starting = np.ones(num_agents, bool)
 
     def clear(self, agents: np.ndarray) -> None:
         """Forgets what these agents heard, as a new episode must."""
-        self._windows[agents] = SILENCE
+        self._windows[agents], self._starting[agents] = SILENCE, True
 
     def hear(self, agents: np.ndarray, sound: np.ndarray) -> np.ndarray:
         """Takes float32 [agents, 2, frames] in [-1, 1] and returns the observations, [agents, size]."""
@@ -59,4 +61,8 @@ class AudioSensors:
             sound = (sound[:, :1] + sound[:, 1:]) / 2
         per_ear = self.format.per_ear
         fresh = sound[:, :, -per_ear:] if self.format.rate else span_window(sound, per_ear)
-        return _append(self._windows, agents, fresh).reshape(len(agents), self.format.size)
+        observations = _append(self._windows, agents, fresh).reshape(len(agents), self.format.size)
+        if (starting := self._starting[agents]).any():
+            observations[starting] = marked(observations[starting], self.format.samples)
+            self._starting[agents] = False
+        return observations

@@ -9,6 +9,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from avrl.audio import marks
 from avrl.networks.agent import AgentNetwork
 from avrl.networks.cameras import ConvolutionalEncoder
 from avrl.networks.q_network import QNetwork
@@ -65,6 +66,9 @@ class _UnityModel(nn.Module):
         network, given = self.network, dict(zip(self.input_shapes, tensors, strict=True))
         nothing = tensors[0].flatten(1)[:, :0]
         memory = given["recurrent_in"].flatten(1) if network.memory_size else nothing
+        for sensor, seen in zip(self.sensors, tensors, strict=False):
+            if sensor.audio and network.memory_size:
+                memory = memory * _is_unmarked(seen, sensor.audio.samples)
         allowed = given.get("action_masks", nothing)
         observations = [
             seen * 255 if sensor.is_camera else seen for sensor, seen in zip(self.sensors, tensors, strict=False)
@@ -85,3 +89,11 @@ class _UnityModel(nn.Module):
         if network.memory_size:
             outputs["recurrent_out"] = network.next_memory(percept, kept, chosen, lstm).unsqueeze(1)
         return outputs
+
+
+def _is_unmarked(audio: Tensor, samples: int) -> Tensor:
+    """[batch, 1]: 0 at an episode's first decision, where ML-Agents hands in the last episode's memory."""
+    pattern = torch.from_numpy(marks.remainders(samples))
+    steps = audio[:, -len(pattern) :] * marks.GRID
+    misses = ((steps - steps.floor() - pattern).abs() > marks.TOLERANCE).float()
+    return (misses.sum(dim=1, keepdim=True) > 0).float()

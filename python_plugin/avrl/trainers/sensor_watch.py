@@ -6,7 +6,7 @@ import numpy as np
 from mlagents_envs.logging_util import get_logger
 
 from avrl.algorithms.learner import require_finite
-from avrl.audio.format import SILENCE
+from avrl.audio.format import is_silent
 from avrl.networks.blueprint import Sensor
 
 _PATIENCE = 100  # steps; ten seconds of our own games
@@ -47,5 +47,5 @@ class SensorWatch:
 
     def _is_dull(self, index: int, observation: np.ndarray) -> bool:
         if self._sensors[index].audio:
-            return bool(np.isin(observation, (0, SILENCE)).all())  # ML-Agents' stacking pads with 0
+            return is_silent(observation)
         return bool((observation == self._first_frames.setdefault(index, observation[0])).all())
