@@ -59,6 +59,9 @@ def _send_output_to(log_file: str) -> None:
 
 
 def _play(env: str, parser: argparse.ArgumentParser, flags: list[str]) -> None:
+    import attr
+
+    from avrl.envs.options import as_flag
     from avrl.envs.player.connection import EDITOR_PORT
     from avrl.envs.player.serve import serve
 
@@ -71,7 +74,9 @@ def _play(env: str, parser: argparse.ArgumentParser, flags: list[str]) -> None:
         metavar="PORT",
         help=f"the trainer's port, tried for {_PATIENCE} s (default: {EDITOR_PORT}, tried until a trainer starts)",
     )
-    options_class.add_flags(parser)
+    for field in attr.fields(options_class):
+        help = f"{field.metadata['help']} (default: {field.default})".replace("%", "%%")
+        parser.add_argument(as_flag(field.name), default=argparse.SUPPRESS, help=help)
     given = vars(parser.parse_args(flags))
     del given["logfile"], given["nographics"]
     port = given.pop("mlagents_port")

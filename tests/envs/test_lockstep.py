@@ -72,17 +72,18 @@ def test_misuse_is_refused():
     [
         ("roms", {}, "no environment roms. Give rooms"),
         ("rooms", {"num_agents": 0}, "1 to 4096 agents"),
-        ("rooms", {"timout": 3}, "no option timout.*timeout"),
+        ("rooms", {"timout": 3}, "timout: there is no such.*timeout"),
         ("rooms", {"timeout": 2.5}, "whole number"),
-        ("rooms", {"volume": "loud"}, "takes a number"),
-        ("rooms", {"volume": float("nan")}, "between 0 and 1"),
-        ("rooms", {"channels": 3}, "one of 1, 2"),
+        ("rooms", {"volume": "loud"}, "is a number"),
+        ("rooms", {"volume": float("nan")}, "is a number"),
+        ("rooms", {"channels": 3}, "one of: 1, 2"),
         ("rooms", {"samples": 99}, "2 ears"),
         ("rooms", {"rate": 11025}, "multiple of 10"),
         ("rooms", {"min_distance": 99}, "Lower min_distance"),
+        ("rooms", {"num_agents": 4096, "samples": 65536, "history": 256}, "4,096 agents need [0-9,.]+ GB"),
         ("doom", {"rate": 16000}, "11025"),
         ("doom", {"num_agents": 0}, "1 to 4096 agents"),
-        ("basic.cfg", {"audio": "distance"}, "one of engine, off"),
+        ("basic.cfg", {"audio": "distance"}, "one of: engine, off"),
     ],
 )
 def test_a_bad_option_names_cause_and_cure(env, options, message):
@@ -91,9 +92,9 @@ def test_a_bad_option_names_cause_and_cure(env, options, message):
 
 
 def test_flags_name_only_the_options_given():
-    assert RoomsOptions.parse_flags(["--camera-size", "32", "--volume=0.5"]) == {"camera_size": 32, "volume": 0.5}
+    assert RoomsOptions.checked(["--camera-size", "32", "--volume=0.5"]) == {"camera_size": 32, "volume": 0.5}
     with pytest.raises(avrl.UsageError, match="Did you mean --camera-size"):
-        RoomsOptions.parse_flags(["--camera", "32"])
+        RoomsOptions.checked(["--camera", "32"])
 
 
 def test_parameters_apply_from_the_next_episode_and_outcomes_are_reported():
@@ -123,7 +124,7 @@ def test_samplers_follow_their_distributions_and_seeds():
         parameters.set_multirangeuniform_sampler_parameters("ranges", [(0, 1), (5, 8)], 3)
         channels = GameChannels([parameters], ["uniform", "gaussian", "ranges"])
         channels.receive()
-        return np.transpose([list(channels.draw_parameters().values()) for _ in range(1000)])
+        return np.transpose([list(channels.draw_parameters([0, episode]).values()) for episode in range(1000)])
 
     uniform, gaussian, ranges = draws = draw()
     assert np.array_equal(draws, draw())

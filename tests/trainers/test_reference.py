@@ -1,6 +1,5 @@
 """The manual against the settings."""
 
-import dataclasses
 import re
 from pathlib import Path
 
@@ -47,7 +46,7 @@ def test_the_reference_has_no_setting_that_is_gone():
     [(RoomsOptions, ["environments.md", "tasks.md"]), (DoomSearchOptions, ["doom.md"]), (ScenarioOptions, ["doom.md"])],
 )
 def test_every_option_of_a_game_has_a_row(options, pages):
-    assert {field.name for field in dataclasses.fields(options)} <= rows(*pages).keys()
+    assert {field.name for field in attr.fields(options)} <= rows(*pages).keys()
 
 
 def test_every_key_of_a_study_has_a_row():

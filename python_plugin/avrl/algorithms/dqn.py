@@ -13,9 +13,9 @@ from avrl.algorithms.experience import Segment, as_tensor, as_tensors, percept_o
 from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, scheduled
 from avrl.algorithms.replay import Replay
 from avrl.errors import UsageError
+from avrl.fields import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
 from avrl.networks.blueprint import Blueprint
 from avrl.networks.q_network import QNetwork
-from avrl.settings import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
 
 _REFILL = 10_000  # rows that a resumed run collects first: a few correlated ones would undo what it has learned
 

@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from avrl.algorithms.experience import EpisodeTotals, Segment
 from avrl.errors import UsageError
+from avrl.fields import AT_LEAST_0, POSITIVE, setting
 from avrl.networks.agent import AgentNetwork, Percept
 from avrl.networks.blueprint import NetworkChoices
-from avrl.settings import AT_LEAST_0, POSITIVE, setting
 
 SCHEDULES = ("constant", "linear")
 

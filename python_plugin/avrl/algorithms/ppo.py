@@ -12,9 +12,9 @@ from avrl.algorithms.curiosity import Curiosity, CuriositySignal
 from avrl.algorithms.experience import EpisodeTotals, Segment, as_tensor, as_tensors, percept_of
 from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, require_finite, scheduled
 from avrl.algorithms.rollout import Rollout
+from avrl.fields import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
 from avrl.networks.actor_critic import ActorCritic
 from avrl.networks.blueprint import Blueprint
-from avrl.settings import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
 
 _VALUE_WEIGHT = 0.5
 _CHUNK = 128  # rows of the value pass; more would leave the CPU's cache

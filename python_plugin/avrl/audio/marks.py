@@ -13,7 +13,7 @@ _LONGEST = 8
 
 def remainders(samples: int) -> np.ndarray:
     """What the mark leaves of each last value above the grid. They alternate, so that no steady level has them."""
-    return np.resize(np.float32([11 / 32, 21 / 32]), min(samples, _LONGEST))[::-1].copy()
+    return np.resize(np.array([11, 21], np.float32) / 32, min(samples, _LONGEST))[::-1].copy()
 
 
 def marked(observations: np.ndarray, samples: int) -> np.ndarray:

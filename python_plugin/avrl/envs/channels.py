@@ -11,6 +11,7 @@ from avrl.errors import UsageError
 
 PARAMETERS_ID = EnvironmentParametersChannel().channel_id
 STATS_ID = StatsSideChannel().channel_id
+Sampler = Callable[[Sequence[int]], float]
 
 
 class GameChannels:
@@ -19,7 +20,7 @@ class GameChannels:
     def __init__(self, side_channels: Sequence[SideChannel], parameter_names: Sequence[str]) -> None:
         self._channels = {channel.channel_id: channel for channel in side_channels}
         self._parameter_names = parameter_names
-        self._samplers: dict[str, Callable[[], float]] = {}
+        self._samplers: dict[str, Sampler] = {}
 
     def receive(self) -> None:
         for channel_id, channel in self._channels.items():
@@ -28,8 +29,9 @@ class GameChannels:
                 for message in messages:
                     self._set_parameter(IncomingMessage(message))
 
-    def draw_parameters(self) -> dict[str, float]:
-        return {name: float(sample()) for name, sample in self._samplers.items()}
+    def draw_parameters(self, episode: Sequence[int]) -> dict[str, float]:
+        """The same numbers in `episode` give the same values, whichever episodes were drawn before."""
+        return {name: float(sample(episode)) for name, sample in self._samplers.items()}
 
     def report(self, name: str, value: float) -> None:
         if STATS_ID in self._channels:
@@ -49,15 +51,17 @@ class GameChannels:
         self._samplers[name] = _read_sampler(message)
 
 
-def _read_sampler(message: IncomingMessage) -> Callable[[], float]:
+def _read_sampler(message: IncomingMessage) -> Sampler:
     if message.read_int32() == EnvironmentParametersChannel.EnvironmentDataTypes.FLOAT:
         value = message.read_float32()
-        return lambda: value
-    rng = np.random.default_rng(message.read_int32() % 2**32)
-    kind, kinds = message.read_int32(), EnvironmentParametersChannel.SamplerTypes
-    if kind == kinds.MULTIRANGEUNIFORM:
-        ranges = np.reshape(message.read_float32_list(), (-1, 2))
-        widths = np.ptp(ranges, axis=1) + 1e-12
-        return lambda: rng.uniform(*rng.choice(ranges, p=widths / widths.sum()))
-    first, second = message.read_float32(), message.read_float32()
-    return lambda: rng.uniform(first, second) if kind == kinds.UNIFORM else rng.normal(first, second)
+        return lambda _: value
+    seed, kind, kinds = message.read_int32() % 2**32, message.read_int32(), EnvironmentParametersChannel.SamplerTypes
+    is_many = kind == kinds.MULTIRANGEUNIFORM
+    pairs = np.reshape(message.read_float32_list() if is_many else [message.read_float32() for _ in range(2)], (-1, 2))
+    widths = np.ptp(pairs, axis=1) + 1e-12
+
+    def sample(episode: Sequence[int]) -> float:
+        rng = np.random.default_rng([1, seed, *episode])
+        return (rng.normal if kind == kinds.GAUSSIAN else rng.uniform)(*rng.choice(pairs, p=widths / widths.sum()))
+
+    return sample

@@ -53,10 +53,9 @@ class VectorView(VectorEnv):
         terminated[last.agent_id], truncated[last.agent_id] = ~last.interrupted, last.interrupted
         info: dict[str, Any] = {}
         for index, agent in enumerate(last.agent_id.tolist()):
-            outcome = self._env.outcomes.get(agent)
             final = {
                 "final_obs": self._named([observation[index] for observation in last.obs]),
-                "final_info": outcome.figures() if outcome else {},
+                "final_info": self._env.figures.get(agent, {}),
             }
             info = self._add_info(info, final, agent)
         return self._named(decisions.obs), rewards, terminated, truncated, info

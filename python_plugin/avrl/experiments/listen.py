@@ -96,7 +96,7 @@ def _play(world: BaseEnv, seconds: float) -> Iterator[tuple[str, list[np.ndarray
                 world.set_actions(behavior, spec.action_spec.random_action(len(deciding)))
         world.step()
         if isinstance(world, LockstepEnv):
-            time.sleep(1 / world.options.decisions_per_second)
+            time.sleep(1 / world.decisions_per_second)
 
 
 def _description(behavior: str, spec: BehaviorSpec) -> str:

@@ -12,8 +12,9 @@ import numpy as np
 import soundfile
 
 from avrl.audio.format import AudioFormat
-from avrl.envs.lockstep import BEHAVIOR, LockstepEnv
+from avrl.envs.lockstep import BEHAVIOR
 from avrl.envs.registry import in_process
+from avrl.envs.seeker import SeekerEnv
 from avrl.errors import UsageError
 from avrl.experiments.dashboard import SIZE, Moment, draw
 from avrl.experiments.games import Game
@@ -33,7 +34,7 @@ def record(target: Path, game: Game, trial: Trial, episodes: int, seed: int, out
     output.parent.mkdir(parents=True, exist_ok=True)
     seed = seed_for_tests(seed)
     with closing(game.open(1, seed)) as world, tempfile.TemporaryDirectory(dir=output.parent) as name:
-        assert isinstance(world, LockstepEnv)
+        assert isinstance(world, SeekerEnv)
         folder, rate, fps = Path(name).absolute(), world.options.sound_rate, world.options.decisions_per_second
         # The encoder takes its sound from a finished file, so the moments are kept, and drawn afterwards.
         with soundfile.SoundFile(folder / "sound.wav", "w", rate, 2, "FLOAT") as track:
@@ -46,7 +47,7 @@ def record(target: Path, game: Game, trial: Trial, episodes: int, seed: int, out
     return len(moments) / fps
 
 
-def _play(world: LockstepEnv, players: Players, trial: Trial, episodes: int) -> Iterator[tuple[Moment, np.ndarray]]:
+def _play(world: SeekerEnv, players: Players, trial: Trial, episodes: int) -> Iterator[tuple[Moment, np.ndarray]]:
     player, options = players[BEHAVIOR], world.options
     silence = np.zeros((2, round(options.sound_rate / options.decisions_per_second)), np.float32)
     world.sounds = {}

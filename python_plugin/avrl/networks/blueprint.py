@@ -6,7 +6,7 @@ import attr
 
 from avrl.audio.format import AudioFormat
 from avrl.errors import UsageError
-from avrl.settings import AT_LEAST_1, FRACTION, POSITIVE, setting
+from avrl.fields import AT_LEAST_1, FRACTION, POSITIVE, setting
 
 AUDIO_ENCODERS = ("levels", "mel", "raw", "conv", "spectrogram")
 

@@ -24,8 +24,8 @@ from mlagents.trainers.settings import (
 )
 
 from avrl.errors import UsageError
+from avrl.fields import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE
 from avrl.schema import Checker, read_yaml
-from avrl.settings import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE
 from avrl.trainers.translation import is_ours, unsupported
 
 _COUNTS = "time_horizon summary_freq checkpoint_interval batch_size buffer_size num_epoch hidden_units memory_size"

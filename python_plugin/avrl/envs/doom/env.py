@@ -2,10 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import attr
 import numpy as np
 from mlagents_envs.base_env import ActionSpec, ActionTuple
 from mlagents_envs.side_channel import SideChannel
@@ -13,23 +13,25 @@ from mlagents_envs.side_channel import SideChannel
 from avrl.envs.doom.cores import usable_cores
 from avrl.envs.doom.engine import TICS_PER_SECOND, Move, Settings, Start, Status
 from avrl.envs.doom.pool import EnginePool
-from avrl.envs.lockstep import Advance, LockstepEnv, seeker_spec
-from avrl.envs.options import Options, option
+from avrl.envs.lockstep import Advance
+from avrl.envs.options import Options
+from avrl.envs.seeker import SeekerEnv, seeker_spec
+from avrl.fields import setting
 
 SOUND_RATES = (11_025, 22_050, 44_100)
 
 
 def frame_skip_option(default: int) -> int:
-    return option(default, "tics, of 35 a second, that one decision lasts", within=(1, 350))
+    return setting(default, "tics, of 35 a second, that one decision lasts", within=(1, 350))
 
 
-@dataclass(frozen=True)
+@attr.frozen(slots=False)
 class DoomOptions(Options):
-    rate: int = option(0, "Hz of a Latest window of consecutive samples; 0 gives Span", choices=(0, *SOUND_RATES))
-    audio: str = option("engine", "engine for Doom's own mix, or off for no audio sensor", choices=("engine", "off"))
+    rate: int = setting(0, "Hz of a Latest window of consecutive samples; 0 gives Span", choices=(0, *SOUND_RATES))
+    audio: str = setting("engine", "engine for Doom's own mix, or off for no audio sensor", choices=("engine", "off"))
     frame_skip: int = frame_skip_option(4)
-    camera_width: int = option(80, "pixels across the 4:3 camera", choices=(80, 160, 320, 640))
-    workers: int = option(0, "processes that run the engines; 0 gives one for each core", within=(0, 1024))
+    camera_width: int = setting(80, "pixels across the 4:3 camera", choices=(80, 160, 320, 640))
+    workers: int = setting(0, "processes that run the engines; 0 gives one for each core", within=(0, 1024))
 
     @property
     def sound_rate(self) -> int:
@@ -47,7 +49,7 @@ class DoomOptions(Options):
 DoomOptionsType = TypeVar("DoomOptionsType", bound=DoomOptions)
 
 
-class DoomEnv(LockstepEnv[DoomOptionsType]):
+class DoomEnv(SeekerEnv[DoomOptionsType]):
     """Each agent has an engine to itself."""
 
     def __init__(

@@ -1,9 +1,9 @@
 """Any ViZDoom `.cfg` as an environment, with its own buttons, rewards and timeout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+import attr
 import numpy as np
 import vizdoom
 from mlagents_envs.base_env import ActionSpec, ActionTuple
@@ -11,17 +11,17 @@ from mlagents_envs.side_channel import SideChannel
 
 from avrl.envs.doom.engine import Start
 from avrl.envs.doom.env import DoomEnv, DoomOptions
-from avrl.envs.options import option
 from avrl.errors import UsageError
+from avrl.fields import setting
 from avrl.files import read_text
 
 _DELTA_RANGE = 10.0  # degrees or map units a tic, for a full continuous action
 _NO_TIMEOUT = 2**62
 
 
-@dataclass(frozen=True)
+@attr.frozen(slots=False)
 class ScenarioOptions(DoomOptions):
-    buttons: str = option(
+    buttons: str = setting(
         "one", "one to press a single button or none, any to press any of them together", choices=("one", "any")
     )
 
@@ -44,6 +44,7 @@ class ScenarioEnv(DoomEnv[ScenarioOptions]):
         config = read_text(path, errors="replace")
         game = _checked_game(config, path)
         self._timeout = game.get_episode_timeout() or _NO_TIMEOUT
+        self.has_timeout = self._timeout != _NO_TIMEOUT
         self._is_delta = np.array([vizdoom.is_delta_button(button) for button in game.get_available_buttons()])
         switches = int(np.sum(~self._is_delta))
         branches = (switches + 1,) if options.buttons == "one" and switches else (2,) * switches

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+import attr
 import numpy as np
 from mlagents_envs.base_env import ActionSpec, ActionTuple
 from mlagents_envs.side_channel import SideChannel
@@ -16,8 +16,9 @@ from avrl.envs.doom import wad
 from avrl.envs.doom.engine import TICS_PER_SECOND, Start
 from avrl.envs.doom.env import DoomEnv, DoomOptions, frame_skip_option
 from avrl.envs.layout import load_layouts
-from avrl.envs.options import SearchOptions, layout_option, option
+from avrl.envs.options import SearchOptions, layout_option
 from avrl.envs.scoring import Effort, Gait, Outcome, Scene, least_effort
+from avrl.fields import setting
 
 _ACTIONS = 4
 _TOP_SPEED, _TOP_TURN = 25 / 3, 2 * math.pi * 640 / 2**16  # map units and radians a tic, of a player who walks
@@ -36,17 +37,19 @@ game_args = +sv_cheats 1
 """
 
 
-@dataclass(frozen=True)
+@attr.frozen(slots=False)
 class DoomSearchOptions(DoomOptions, SearchOptions):
-    audio: str = option(
+    audio: str = setting(
         "engine",
         "engine for Doom's own mix, distance for a mono sound that is louder when nearer, or off",
         choices=("engine", "distance", "off"),
     )
     frame_skip: int = frame_skip_option(10)
     layout: str = layout_option("five_rooms")
-    timeout: int = option(2100, "tics before an episode is interrupted", within=(1, 10**9), per_episode=True)
-    success_radius: float = option(96.0, "map units from the target that count", within=(0, math.inf), per_episode=True)
+    timeout: int = setting(2100, "tics before an episode is interrupted", within=(1, 10**9), per_episode=True)
+    success_radius: float = setting(
+        96.0, "map units from the target that count", within=(0, math.inf), per_episode=True
+    )
 
     @property
     def audio_format(self) -> AudioFormat:

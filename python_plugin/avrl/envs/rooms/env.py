@@ -7,7 +7,7 @@ from mlagents_envs.base_env import ActionSpec, ActionTuple
 from mlagents_envs.side_channel import SideChannel
 
 from avrl.envs.layout import load_layouts
-from avrl.envs.lockstep import Advance, LockstepEnv, seeker_spec
+from avrl.envs.lockstep import Advance
 from avrl.envs.rooms.camera import render
 from avrl.envs.rooms.distractors import draw_distractors, with_obstacles
 from avrl.envs.rooms.motion import STRIDE, TURN, move, nearest_cubes
@@ -15,11 +15,12 @@ from avrl.envs.rooms.options import DECISIONS_PER_SECOND, RoomsOptions
 from avrl.envs.rooms.soundscape import Soundscape
 from avrl.envs.rooms.world import World
 from avrl.envs.scoring import Effort, Gait, Outcome, Scene, least_effort
+from avrl.envs.seeker import SeekerEnv, seeker_spec
 
 _GAIT = Gait(STRIDE, TURN)
 
 
-class RoomsEnv(LockstepEnv[RoomsOptions]):
+class RoomsEnv(SeekerEnv[RoomsOptions]):
     """Each agent has a copy of the level, and a target, to itself."""
 
     def __init__(self, options: RoomsOptions, num_agents: int, seed: int, side_channels: Sequence[SideChannel]) -> None:

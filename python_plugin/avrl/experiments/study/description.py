@@ -8,9 +8,9 @@ from typing import Any
 import attr
 
 from avrl.experiments.trials import AS_TRAINED, TRIALS
+from avrl.fields import AT_LEAST_0, AT_LEAST_1, FRACTION, setting
 from avrl.names import suggestion
 from avrl.schema import Checker, read_yaml
-from avrl.settings import AT_LEAST_0, AT_LEAST_1, FRACTION, setting
 
 STUDY_COPY = "study-as-run.yaml"  # in the results, for the report
 _NAME = re.compile(r"\w[\w.-]*")  # it becomes a folder's
