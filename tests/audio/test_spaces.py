@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from avrl import UsageError
 from avrl.audio.format import AudioFormat
 from avrl.audio.spaces import AudioBox
