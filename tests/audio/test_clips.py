@@ -1,5 +1,8 @@
 """Users' sound files, and generated sounds."""
 
+import subprocess
+
+import imageio_ffmpeg
 import numpy as np
 import pytest
 import soundfile
@@ -17,13 +20,18 @@ def save(path, hertz=1000, rate=44_100, channels=1, **options):
     return str(path)
 
 
+def convert(source, *arguments):
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-i", source, *arguments]
+    return subprocess.check_output(command, stdin=subprocess.DEVNULL)
+
+
 @pytest.mark.parametrize(
     ("name", "rate", "channels", "subtype"),
     [
         ("a.wav", 8000, 1, "PCM_U8"),
         ("A b.WAV", 96_000, 6, "PCM_24"),
         ("é.wav", 16_000, 2, "FLOAT"),
-        ("a.flac", 44_100, 2, None),
+        ("a.flac", 44_100, 8, None),
         ("a.ogg", 48_000, 2, None),
         ("a.aiff", 22_050, 1, None),
         ("a.mp3", 44_100, 2, None),
@@ -45,6 +53,49 @@ def test_a_folder_gives_its_sounds_in_order_and_nothing_else(tmp_path):
     for other in ("._a.wav", "a.wav.meta", "notes.txt"):
         (tmp_path / other).write_text("no sound")
     assert [pitch(clip) for clip in load_clips(str(tmp_path), 16_000)] == [300, 700]
+
+
+@pytest.mark.parametrize("kind", ["mp3", "flac", "wav"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_that_was_written_to_a_pipe_keeps_its_length(tmp_path, kind, order):
+    half_silent = np.concatenate([np.zeros(3 * 44_100), np.random.default_rng(0).normal(0, 0.1, 3 * 44_100)])
+    soundfile.write(tmp_path / "source.wav", half_silent[::order], 44_100)
+    (tmp_path / f"a.{kind}").write_bytes(convert(tmp_path / "source.wav", "-q:a", "2", "-f", kind, "-"))
+    (clip,) = load_clips(str(tmp_path / f"a.{kind}"), 16_000)
+    assert len(clip) / 16_000 == pytest.approx(6, abs=0.05)
+    assert clip[::order][-40_000:].std() > 0.03 > 100 * clip[::order][:40_000].std()
+
+
+def test_a_folder_gives_every_kind_of_sound(tmp_path):
+    source, kinds = save(tmp_path / "source.wav"), ["oga", "m4a", "opus", "wma", "au", "webm"]
+    for kind in kinds:
+        convert(source, tmp_path / f"a.{kind}")
+    (tmp_path / "playlist.txt").write_text("ffconcat version 1.0\nfile source.wav\n")
+    clips = load_clips(str(tmp_path), 16_000)
+    assert [pitch(clip) for clip in clips] == pytest.approx([1000] * (len(kinds) + 1), abs=1)
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.flac"])
+def test_a_tag_after_the_sound_does_no_harm(tmp_path, name):
+    with open(save(tmp_path / name), "ab") as file:
+        file.write(b"LYRICSBEGIN" + b"la " * 500)
+    assert len(load_clips(str(tmp_path), 16_000)[0]) == pytest.approx(32_000, rel=0.05)
+
+
+def test_a_file_that_was_cut_short_is_named_among_its_folder(tmp_path):
+    save(tmp_path / "whole.flac")
+    data = (tmp_path / "whole.flac").read_bytes()
+    (tmp_path / "cut.flac").write_bytes(data[: len(data) // 2])
+    with pytest.raises(UsageError, match=r"cut\.flac is damaged or cut short"):
+        load_clips(str(tmp_path), 16_000)
+
+
+def test_the_limit_is_on_all_the_sounds_together(tmp_path):
+    for name in "ab":
+        soundfile.write(tmp_path / f"{name}.wav", np.ones(200_000), 100)
+    assert len(load_clips(str(tmp_path / "a.wav"), 100)[0]) == 200_000
+    with pytest.raises(UsageError, match="60 minutes"):
+        load_clips(str(tmp_path), 100)
 
 
 def test_what_cannot_be_heard_is_refused_by_name(tmp_path):
