@@ -1,5 +1,6 @@
 """The engines' processes: where they write, and what happens when one of them, or their parent, dies."""
 
+import mmap
 import os
 import signal
 import subprocess
@@ -7,9 +8,13 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest import mock
 
 import avrl
 import pytest
+from avrl.envs.doom import openal
+from avrl.envs.doom.engine import Reports, Settings
+from avrl.envs.doom.worker import _take_engines_along
 from envs.playing import FORWARD, act, all_gone, engines_under, eventually, record, same, steps
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses ps and signals")
@@ -93,3 +98,69 @@ def test_without_openal_it_stops_with_the_install_command(tmp_path, monkeypatch)
     assert not engines_under()
     with closing(avrl.make("doom", 1, audio="distance")) as env:
         assert record(env, 0)[0].std() > 0
+
+
+def test_after_ctrl_c_closing_does_not_wait_for_an_engine_that_hangs():
+    with closing(avrl.make("doom", 1)) as env:
+        env.reset()
+        ((engine, worker),) = engines_under().items()
+        os.kill(worker, signal.SIGSTOP)
+        with mock.patch("pickle.load", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+            env.step()
+    assert all_gone([engine, worker])
+
+
+def test_pictures_need_an_engine_only_once_one_is_wanted():
+    with closing(avrl.make("doom", 1)) as env:
+        env.watch()
+        record(env, 2)
+        assert len(engines_under()) == 1
+        env.picture(0)
+        engines = engines_under()
+    assert len(engines) == 2 and all_gone(engines)
+
+
+def test_on_macos_openal_is_a_fallback_that_shadows_no_system_library(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setenv("DYLD_FALLBACK_LIBRARY_PATH", "/theirs")
+    variables = openal.variables(tmp_path)
+    assert set(variables) == {"ALSOFT_CONF", "DYLD_FALLBACK_LIBRARY_PATH"}
+    folders = variables["DYLD_FALLBACK_LIBRARY_PATH"].split(os.pathsep)
+    assert folders[0] == f"{sys.prefix}/lib" and {"/opt/homebrew/opt/openal-soft/lib", "/theirs"} < set(folders)
+
+
+def test_on_windows_workers_are_in_a_group_that_ctrl_c_does_not_reach(monkeypatch):
+    start, flags = subprocess.Popen, []
+    monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
+
+    def popen(*arguments, creationflags=0, **options):
+        flags.append(creationflags)
+        return start(*arguments, **options)
+
+    monkeypatch.setattr(subprocess, "Popen", popen)
+    avrl.make("doom", 1).close()
+    assert flags[-1] == 0x200
+
+
+def test_on_windows_a_worker_joins_a_job_that_ends_with_it(monkeypatch):
+    win32, limits = mock.Mock(JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE=0x2000), {"BasicLimitInformation": {"LimitFlags": 1}}
+    win32.QueryInformationJobObject.return_value = limits
+    monkeypatch.setattr(sys, "platform", "win32")
+    with mock.patch.dict(sys.modules, win32api=win32, win32job=win32, fcntl=None):
+        _take_engines_along()
+    job = win32.CreateJobObject.return_value
+    win32.SetInformationJobObject.assert_called_once_with(
+        job, mock.ANY, {"BasicLimitInformation": {"LimitFlags": 0x2001}}
+    )
+    win32.AssignProcessToJobObject.assert_called_once_with(job, win32.GetCurrentProcess())
+    job.Detach.assert_called_once()
+
+
+def test_on_windows_reports_are_shared_by_name_with_no_file_to_leave_behind(tmp_path, monkeypatch):
+    anonymous, named = mmap.mmap, {}
+    monkeypatch.setattr(mmap, "mmap", lambda file, size, tagname: named.setdefault(tagname, anonymous(file, size)))
+    monkeypatch.setattr(sys, "platform", "win32")
+    settings = Settings("", {}, {}, ("HEALTH",), 80, 4, 11_025)
+    ours, workers, others = (Reports.open(tmp_path / pool / "reports", settings, 2) for pool in "aab")
+    workers.rewards[1] = 5
+    assert ours.rewards.tolist() == [0, 5] and not others.rewards.any() and not list(tmp_path.iterdir())

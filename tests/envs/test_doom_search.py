@@ -216,3 +216,16 @@ def test_the_largest_layout_plays(make, tmp_path):
     going, done = act(env, FORWARD)
     assert 25 < np.hypot(*(env.places - start)[0]) < 48 and not len(done)
     assert ear_levels(going.obs[0]).max() > 0
+
+
+def test_a_layout_plays_up_to_the_most_walls_that_a_map_holds(make, tmp_path):
+    def pillars(count):
+        walls = np.pad(np.zeros((198, 198), bool), 1, constant_values=True)
+        walls[2:-2:2, 2:-2:2].flat[:count] = True
+        (tmp_path / "pillars.txt").write_text("\n".join(map("".join, np.where(walls, "#", "."))))
+        return str(tmp_path / "pillars.txt")
+
+    most = wad.MAX_FACES // 4 - 1  # the border has four faces too
+    assert record(make(layout=pillars(most)), 1)[1].std() > 0
+    with pytest.raises(avrl.UsageError, match="32,768 straight stretches of wall, and a Doom map holds 32,767"):
+        make(layout=pillars(most + 1))

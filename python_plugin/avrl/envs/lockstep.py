@@ -66,8 +66,11 @@ class LockstepEnv(BaseEnv):
         self.figures: dict[int, dict[str, float]] = {}
         #: Set this to a dict, to have each agent's last decision of sound kept in it, as [2, frames].
         self.sounds: dict[int, np.ndarray] | None = None
+        #: Set this to have a finished episode stay for one step, whose action is ignored, before the next starts.
+        self.restarts_late = False
         self._channels = GameChannels(side_channels, parameter_names)
         self._agents = np.arange(num_agents, dtype=np.int32)
+        self._finished = self._agents[:0]
         self._actions = spec.action_spec.empty_action(num_agents)
         self._steps: tuple[DecisionSteps, TerminalSteps] | None = None
         self.reseed(seed)
@@ -90,9 +93,13 @@ class LockstepEnv(BaseEnv):
         """For each branch, [agents, actions]: True where an action is not allowed now."""
         return None
 
+    def watch(self) -> None:
+        """Call this before `reset`, to have `sounds` kept and `picture` at its best."""
+        self.sounds = {}
+
     def picture(self, agent: int) -> np.ndarray:
         """What a person would watch now, as uint8 [height, width, 3]."""
-        frame = self.get_steps(self.behavior)[0].obs[-1][agent].transpose(1, 2, 0)
+        frame = [o for o in self.get_steps(self.behavior)[0].obs if o.ndim == 4][-1][agent].transpose(1, 2, 0)
         return frame if frame.dtype == np.uint8 else np.rint(frame * 255).astype(np.uint8)
 
     def scene(self, agent: int) -> Scene | None:
@@ -113,7 +120,7 @@ class LockstepEnv(BaseEnv):
 
     def reset(self) -> None:
         self._channels.receive()
-        self.figures = self._figures([], np.zeros(self.num_agents, bool))
+        self.figures, self._finished = self._figures([], np.zeros(self.num_agents, bool)), self._agents[:0]
         self._publish(self._begin_episodes(self._agents), np.zeros(self.num_agents, np.float32), None)
 
     def step(self) -> None:
@@ -121,7 +128,10 @@ class LockstepEnv(BaseEnv):
             return self.reset()
         self._channels.receive()
         observations, rewards, ended, interrupted = self._advance(self._actions)
+        if self.restarts_late:
+            ended[self._finished] = interrupted[self._finished] = False
         done = self._agents[ended | interrupted]
+        starting, self._finished = self._finished if self.restarts_late else done, done
         self.figures = self._figures(done.tolist(), ended)
         for figures in self.figures.values():
             for name, value in figures.items():
@@ -130,9 +140,10 @@ class LockstepEnv(BaseEnv):
         if len(done):
             last = self._as_published([observation[done] for observation in observations])
             terminal = TerminalSteps(last, rewards[done], interrupted[done], done, *_no_groups(len(done)))
-            for observation, first in zip(observations, self._begin_episodes(done), strict=True):
-                observation[done] = first
-            rewards[done] = 0
+        if len(starting):
+            for observation, first in zip(observations, self._begin_episodes(starting), strict=True):
+                observation[starting] = first
+            rewards[starting] = 0
         self._publish(observations, rewards, terminal)
 
     def get_steps(self, behavior_name: str) -> tuple[DecisionSteps, TerminalSteps]:

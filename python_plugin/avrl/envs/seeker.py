@@ -13,13 +13,19 @@ from avrl.envs.lockstep import LockstepEnv
 from avrl.envs.options import OptionsType
 from avrl.envs.scoring import Outcome
 
+VARIABLES_SENSOR = "GameVariables"
+
+
+def vector_sensor(name: str, size: int) -> ObservationSpec:
+    return ObservationSpec((size,), (DimensionProperty.NONE,), ObservationType.DEFAULT, name)
+
 
 def seeker_spec(options: OptionsType, height: int, width: int, actions: ActionSpec) -> BehaviorSpec:
     """Audio, then camera: Unity sorts sensors by name, and a model's inputs follow that order."""
     audio, flat, spatial = options.audio_format, DimensionProperty.NONE, DimensionProperty.TRANSLATIONAL_EQUIVARIANCE
     return BehaviorSpec(
         [
-            ObservationSpec((audio.size,), (flat,), ObservationType.DEFAULT, audio.name),
+            vector_sensor(audio.name, audio.size),
             ObservationSpec((3, height, width), (flat, spatial, spatial), ObservationType.DEFAULT, "CameraSensor"),
         ],
         actions,
@@ -45,6 +51,10 @@ class SeekerEnv(LockstepEnv, Generic[OptionsType]):
     @abstractmethod
     def _outcome(self, agent: int, ended: bool) -> Outcome | None:
         """How the episode that this agent has just finished went; None if the game is not a search."""
+
+    def readings(self) -> dict[str, np.ndarray]:
+        """What the game now says of each agent, such as its health, for Gymnasium's `info`."""
+        return {}
 
     def _start(
         self, agents: np.ndarray, rngs: list[np.random.Generator], parameters: list[dict[str, float]]

@@ -1,11 +1,13 @@
 """One ViZDoom engine, set up so that a decision costs as little as it can."""
 
+import mmap
 import os
 import shutil
-from dataclasses import dataclass, field
+import sys
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import vizdoom
@@ -30,11 +32,12 @@ class Settings:
     """What all the engines of an environment share."""
 
     config: str  # the text of a .cfg
-    folder: Path  # what its paths are relative to
+    changes: dict[str, Any]  # to the config, by key
+    files: dict[str, bytes]  # for the engine's working folder
+    variables: tuple[str, ...]  # the game variables to report
     camera_width: int
     frame_skip: int
     sound_rate: int | None  # None switches the sound off
-    files: dict[str, bytes] = field(default_factory=dict)  # for the engine's working folder
 
     @property
     def camera_shape(self) -> tuple[int, int, int]:
@@ -71,7 +74,7 @@ class Status(IntEnum):
 class Reports(NamedTuple):
     """What each engine last said, in memory that the processes share. The first axis is the agent."""
 
-    places: np.ndarray  # map units
+    variables: np.ndarray
     rewards: np.ndarray
     sounds: np.ndarray  # [agents, 2, frames] in [-1, 1]
     frames: np.ndarray
@@ -79,15 +82,19 @@ class Reports(NamedTuple):
 
     @staticmethod
     def open(path: Path, settings: Settings, agents: int) -> "Reports":
-        """Maps the file, which the first caller makes."""
+        """Maps the memory of this name, which the first caller makes."""
         fields = [
-            ("places", np.float64, (agents, 2)),
+            ("variables", np.float64, (agents, len(settings.variables))),
             ("rewards", np.float32, (agents,)),
             ("sounds", np.float32, (agents, *settings.sound_shape)),
             ("frames", np.uint8, (agents, *settings.camera_shape)),
             ("statuses", np.uint8, (agents,)),
         ]
-        record = np.asarray(np.memmap(path, np.dtype(fields), "r+" if path.exists() else "w+", shape=(1,)))
+        layout = np.dtype(fields)
+        if sys.platform == "win32":  # where a mapped file could not be deleted with its folder
+            record = np.frombuffer(mmap.mmap(-1, layout.itemsize, tagname=path.parent.name), layout)
+        else:
+            record = np.asarray(np.memmap(path, layout, "r+" if path.exists() else "w+", shape=(1,)))
         return Reports(*(record[name][0] for name in Reports._fields))
 
 
@@ -95,14 +102,11 @@ def new_game(settings: Settings) -> vizdoom.DoomGame:
     """A game that is configured but not started. It is to run in a folder that holds `settings.files`."""
     game = vizdoom.DoomGame()
     game.set_config(settings.config)
-    if game.get_doom_scenario_path():
-        game.set_doom_scenario_path(str(settings.folder / game.get_doom_scenario_path()))
-    if game.get_doom_game_path():
-        game.set_doom_game_path(str(settings.folder / game.get_doom_game_path()))
-    if game.get_doom_config_path():
+    for key, value in settings.changes.items():
+        getattr(game, f"set_{key}")(value)
+    if ini := game.get_doom_config_path():
         # A copy, because the engine rewrites this file when it exits.
-        ini = settings.folder / game.get_doom_config_path()
-        game.set_doom_config_path(shutil.copyfile(ini, f"{os.getpid()}.ini") if ini.is_file() else "")
+        game.set_doom_config_path(shutil.copyfile(ini, f"{os.getpid()}.ini"))
     width = max(settings.camera_width, _NARROWEST)
     game.set_config(
         {
@@ -130,6 +134,8 @@ class Engine:
     def __init__(self, settings: Settings, reports: Reports, agent: int) -> None:
         self._settings, self._reports, self._agent = settings, reports, agent
         self._stride = max(_NARROWEST // settings.camera_width, 1)
+        self._variables = [getattr(vizdoom.GameVariable, name) for name in settings.variables]
+        self._earlier_deaths = 0.0
         self._launch()
 
     def obey(self, request: Start | Move) -> None:
@@ -144,10 +150,7 @@ class Engine:
 
     def _launch(self) -> None:
         self._game = new_game(self._settings)
-        try:
-            self._game.init()
-        except vizdoom.FileDoesNotExistException as error:
-            raise UsageError(f"{error} Put it there, or correct its path in the .cfg.") from None
+        self._game.init()
         # Both ends have these open by now. Without their names they cannot be left behind, however we exit.
         for name in Path("/dev/shm").glob(f"ViZDoom*{self._game.get_instance_id()}"):
             name.unlink()
@@ -169,6 +172,7 @@ class Engine:
         if start.map:
             self._game.set_doom_map(start.map)
         self._game.new_episode()
+        self._earlier_deaths = self._game.get_game_variable(vizdoom.DEATHCOUNT)
         if start.commands:
             self._game.send_game_command(start.commands)
             self._game.set_action(start.buttons)
@@ -179,13 +183,18 @@ class Engine:
     def _report(self, reward: float) -> None:
         game, reports, agent = self._game, self._reports, self._agent
         reports.rewards[agent] = reward
+        reports.variables[agent] = list(map(game.get_game_variable, self._variables))
+        if "DEATHCOUNT" in self._settings.variables:  # the one counter that the engine keeps from episode to episode
+            reports.variables[agent, self._settings.variables.index("DEATHCOUNT")] -= self._earlier_deaths
         state = game.get_state()
         if state is None:
             reports.statuses[agent] = Status.TIMED_OUT if game.is_episode_timeout_reached() else Status.ENDED
             reports.sounds[agent] = 0
             return
         reports.statuses[agent] = Status.PLAYING
-        reports.places[agent] = game.get_game_variable(vizdoom.POSITION_X), game.get_game_variable(vizdoom.POSITION_Y)
         reports.frames[agent] = state.screen_buffer[:, :: self._stride, :: self._stride]
         if state.audio_buffer is not None:
             np.multiply(state.audio_buffer.T, np.float32(2**-15), out=reports.sounds[agent])
+            # In a map's first tic, the sounds of the episode before are still dying away.
+            if (stale := self._settings.frame_skip + 1 - state.tic) > 0:
+                reports.sounds[agent, :, : stale * len(state.audio_buffer) // self._settings.frame_skip] = 0

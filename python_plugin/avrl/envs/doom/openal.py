@@ -1,4 +1,4 @@
-"""Leads the engine to OpenAL, which mixes its sound."""
+"""Leads the engine to OpenAL, which mixes its sound. On Windows, ViZDoom brings its own."""
 
 import os
 import sys
@@ -9,18 +9,24 @@ MISSING = (
     "`sudo apt install libopenal1` or `brew install openal-soft`."
 )
 
-_LIBRARIES = {"LD_LIBRARY_PATH": "libopenal.so.1", "DYLD_LIBRARY_PATH": "libopenal.1.dylib"}
+# Homebrew links its copy nowhere. The last two are the fallback's default, which setting the variable replaces.
+_MAC_FOLDERS = ("/opt/homebrew/opt/openal-soft/lib", "/usr/local/opt/openal-soft/lib", "/usr/local/lib", "/usr/lib")
 # Dither would make one seed sound different each time. With the limiter, it takes most of the mixer's time.
 _SETTINGS = "dither = false\noutput-limiter = false\n"
 
 
 def variables(folder: Path) -> dict[str, str]:
     """Writes OpenAL's settings into `folder`, and returns the environment variables that an engine needs."""
-    settings = folder / "openal.conf"
+    settings, ours = folder / "openal.conf", Path(sys.prefix, "lib")
     settings.write_text(_SETTINGS)
     found = {"ALSOFT_CONF": str(settings)}
-    for variable, name in _LIBRARIES.items():
-        library = Path(sys.prefix, "lib", name)
-        if library.exists():
-            found[variable] = os.pathsep.join(filter(None, [str(library.parent), os.environ.get(variable)]))
+    if sys.platform == "darwin":
+        # DYLD_LIBRARY_PATH would put each of the environment's libraries in place of the system's of that name.
+        found |= _extended("DYLD_FALLBACK_LIBRARY_PATH", str(ours), *_MAC_FOLDERS)
+    elif (ours / "libopenal.so.1").exists():
+        found |= _extended("LD_LIBRARY_PATH", str(ours))
     return found
+
+
+def _extended(variable: str, *folders: str) -> dict[str, str]:
+    return {variable: os.pathsep.join(filter(None, [*folders, os.environ.get(variable)]))}

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from avrl.envs.doom.engine import Move, Reports, Settings, Start, Status
 from avrl.errors import UsageError
 
 _ATTEMPTS = 3  # at starting one episode
+_GRACE = 3  # seconds that a worker which is busy gets to stop by itself
 _log = logging.getLogger(__name__)
 
 
@@ -45,16 +46,13 @@ class EnginePool:
 
     def start(self, starts: Mapping[int, Start]) -> None:
         for _ in range(_ATTEMPTS):
-            self._run(starts)
+            self.run(starts)
             starts = {agent: start for agent, start in starts.items() if self.reports.statuses[agent] == Status.DIED}
             if not starts:
                 return
         raise UsageError(f"The Doom engine dies whenever an episode starts. Check the scenario.\n{_tail(self._folder)}")
 
-    def move(self, moves: Sequence[Move]) -> None:
-        self._run(dict(enumerate(moves)))
-
-    def _run(self, requests: Mapping[int, Start | Move]) -> None:
+    def run(self, requests: Mapping[int, Start | Move]) -> None:
         if not self.close.alive:
             raise UsageError("This environment is closed. Make a new one.")
         asked = []
@@ -93,7 +91,9 @@ class _Worker:
                 stderr=log,
                 cwd=folder,
                 env=variables,
-                start_new_session=True,  # so Ctrl-C reaches only the trainer, which still has a model to save
+                # So Ctrl-C reaches only the trainer, which still has a model to save. Windows has groups, not sessions.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
@@ -130,7 +130,11 @@ class _Worker:
         with suppress(OSError):
             self._requests.close()
         self._replies.close()
-        self._process.wait()
+        try:
+            self._process.wait(_GRACE if self._owes_answer else None)
+        except subprocess.TimeoutExpired:  # its engine hangs, and ends with it
+            self._process.kill()
+            self._process.wait()
 
 
 def _tail(folder: Path) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import attr
 import numpy as np
@@ -66,7 +65,7 @@ class DoomSearchEnv(DoomEnv[DoomSearchOptions]):
         files = {
             "search.wad": wad.build_wad([layout.walls for layout in self.layouts], self._clips, options.sound_rate)
         }
-        settings = options.engine_settings(_CONFIG, Path(), files)
+        settings = options.engine_settings(_CONFIG, {}, files, ("POSITION_X", "POSITION_Y"))
         super().__init__(settings, ActionSpec.create_discrete((_ACTIONS,)), options, num_agents, seed, side_channels)
         #: In map units, where y points up the page.
         self.places, self.targets = np.zeros((2, num_agents, 2))
@@ -99,9 +98,9 @@ class DoomSearchEnv(DoomEnv[DoomSearchOptions]):
         return self._presses[actions.discrete[:, 0]]
 
     def _judge(self, rewards: np.ndarray, ended: np.ndarray, alive: np.ndarray) -> None:
-        self._walked += np.hypot(*(self._reports.places - self.places).T)
+        self._walked += np.hypot(*(self._reports.variables - self.places).T)
         self._decisions += 1
-        self.places[:] = self._reports.places
+        self.places[:] = self._reports.variables
         ended[:] = alive & (self._distances() <= self._success_radii)
         rewards += ended
 

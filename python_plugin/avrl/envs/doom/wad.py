@@ -6,8 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from avrl.errors import UsageError
+
 CELL = 128  # map units
 FULL_VOLUME_WITHIN = 96  # map units; beyond, the level falls as 1 / distance
+MAX_FACES = 2**15 - 1  # the engine dies on a map with more lines
 
 _TARGET_RADIUS = 8
 # `summon` puts an actor this far ahead of the player, and this high.
@@ -108,6 +111,11 @@ def wall_faces(walls: np.ndarray) -> Iterator[tuple[tuple[int, int], tuple[int, 
 def _text_map(walls: np.ndarray) -> str:
     """One sector in the Universal Doom Map Format. The engine builds its nodes as it loads."""
     faces = list(wall_faces(walls))
+    if len(faces) > MAX_FACES:
+        raise UsageError(
+            f"A layout has {len(faces):,} straight stretches of wall, and a Doom map holds {MAX_FACES:,}. "
+            "Use a smaller layout, or one with fewer pillars and corners."
+        )
     corners = {corner: index for index, corner in enumerate(sorted(set(itertools.chain(*faces))))}
     start = to_map(walls, np.argwhere(~walls)[0, ::-1] + 0.5)
     blocks = [

@@ -42,12 +42,23 @@ class _Watchdog(threading.Thread):
 
 def _take_engines_along() -> None:
     """Has the kernel end the engines when this process ends, even by SIGKILL, as it does a closed terminal's jobs."""
-    import fcntl
-    import termios
+    if sys.platform == "win32":
+        import win32api
+        import win32job
 
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the engines would inherit ignoring it
-    _, terminal = os.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSCTTY)
+        job, kind = win32job.CreateJobObject(None, ""), win32job.JobObjectExtendedLimitInformation
+        limits = win32job.QueryInformationJobObject(job, kind)
+        limits["BasicLimitInformation"]["LimitFlags"] |= win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        win32job.SetInformationJobObject(job, kind, limits)
+        win32job.AssignProcessToJobObject(job, win32api.GetCurrentProcess())
+        job.Detach()  # so the handle stays open for as long as this process lives
+    else:
+        import fcntl
+        import termios
+
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the engines would inherit ignoring it
+        _, terminal = os.openpty()
+        fcntl.ioctl(terminal, termios.TIOCSCTTY)
 
 
 def _leave() -> NoReturn:
@@ -58,8 +69,7 @@ def _leave() -> NoReturn:
 def main() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # the engines print
-    if os.name == "posix":
-        _take_engines_along()
+    _take_engines_along()
     engines: dict[int, Engine] = {}
     with suppress(EOFError, BrokenPipeError):
         parent, core, settings, reports_path, num_agents, agents = pickle.load(requests)
