@@ -9,7 +9,7 @@ SOURCE = Path(__file__).parents[1] / "python_plugin/avrl"
 BELOW = {"audio": [], "networks": ["audio"], "envs": ["audio"], "algorithms": ["networks", "audio"]}
 BELOW["trainers"] = [*BELOW]
 BELOW["experiments"] = [*BELOW]
-ABOVE_ALL = {"avrl.cli", "avrl.commands", "avrl.player_cli"}
+ABOVE_ALL = {"avrl.wrappers", "avrl.cli", "avrl.commands", "avrl.player_cli"}
 BARRED = {name: {"mlagents", "mlagents_envs"} for name in ("audio", "networks", "algorithms")}
 BARRED["envs"] = {"torch", "mlagents"}
 

@@ -1,6 +1,7 @@
 """What the environment tests share."""
 
 import os
+import re
 import socket
 import subprocess
 import time
@@ -45,6 +46,11 @@ def same(first: list[np.ndarray], second: list[np.ndarray]) -> bool:
 def ear_levels(audio: np.ndarray) -> np.ndarray:
     """The peak of each ear of stereo observations, [agents, 2], where 1 is full scale."""
     return np.abs(audio * 2 - 1).reshape(len(audio), 2, -1).max(axis=2)
+
+
+def examples(page: str) -> list[str]:
+    """The Python blocks of a page of the docs."""
+    return re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text(), re.S)
 
 
 def free_port(count: int = 1) -> int:
