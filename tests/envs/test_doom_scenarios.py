@@ -183,11 +183,11 @@ def test_a_cue_of_text_is_on_the_camera(tmp_path):
 def test_an_episode_hears_and_counts_nothing_of_the_one_before(frame_skip):
     counters = "killcount,deathcount,hitcount,hits_taken,damagecount,damage_taken,health"
     with closing(avrl.make("deadly_corridor.cfg", 1, frame_skip=frame_skip, variables=counters)) as env:
-        expected = record(env, 60)
-        for decisions in (2, 5, 13):
+        expected = record(env, 10)
+        for decisions in range(25):
             record(env, decisions, seed=decisions)
             env.reseed(0)
-            assert same(record(env, 60), expected)
+            assert same(record(env, 10), expected)
 
 
 def test_game_variables_are_observed_only_when_asked_and_end_as_statistics():

@@ -1,6 +1,7 @@
 """One ViZDoom engine, set up so that a decision costs as little as it can."""
 
 import mmap
+import operator
 import os
 import shutil
 import sys
@@ -20,6 +21,8 @@ TICS_PER_SECOND = 35
 _NARROWEST = 160  # pixels that the engine can render
 _SETTLING_TICS = 2  # for console commands to take effect and their sounds to start
 _LISTENING_TICS = 10
+# The engine never clears the first of these, and clears the others a tic before the old episode's last.
+_CARRIED_OVER = ("DEATHCOUNT", "HITCOUNT", "HITS_TAKEN", "DAMAGECOUNT", "DAMAGE_TAKEN")
 _ARGUMENTS = (
     "-nomusic "
     "+snd_efx 0 "  # reverb crashes some OpenAL versions
@@ -135,7 +138,7 @@ class Engine:
         self._settings, self._reports, self._agent = settings, reports, agent
         self._stride = max(_NARROWEST // settings.camera_width, 1)
         self._variables = [getattr(vizdoom.GameVariable, name) for name in settings.variables]
-        self._earlier_deaths = 0.0
+        self._carried = [0.0] * len(self._variables)
         self._launch()
 
     def obey(self, request: Start | Move) -> None:
@@ -172,7 +175,7 @@ class Engine:
         if start.map:
             self._game.set_doom_map(start.map)
         self._game.new_episode()
-        self._earlier_deaths = self._game.get_game_variable(vizdoom.DEATHCOUNT)
+        self._carried = [self._game.get_game_variable(each) * (each.name in _CARRIED_OVER) for each in self._variables]
         if start.commands:
             self._game.send_game_command(start.commands)
             self._game.set_action(start.buttons)
@@ -183,9 +186,7 @@ class Engine:
     def _report(self, reward: float) -> None:
         game, reports, agent = self._game, self._reports, self._agent
         reports.rewards[agent] = reward
-        reports.variables[agent] = list(map(game.get_game_variable, self._variables))
-        if "DEATHCOUNT" in self._settings.variables:  # the one counter that the engine keeps from episode to episode
-            reports.variables[agent, self._settings.variables.index("DEATHCOUNT")] -= self._earlier_deaths
+        reports.variables[agent] = list(map(operator.sub, map(game.get_game_variable, self._variables), self._carried))
         state = game.get_state()
         if state is None:
             reports.statuses[agent] = Status.TIMED_OUT if game.is_episode_timeout_reached() else Status.ENDED
