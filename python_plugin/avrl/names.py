@@ -14,6 +14,6 @@ def numbered(kind: str, name: str, default: int) -> int | None:
 def suggestion(wrong: object, names: Iterable[str]) -> str:
     """A sentence with the nearest right name, or with all of them if none is near."""
     by_lowercase = {name.lower(): name for name in names}
-    if near := difflib.get_close_matches(str(wrong).lower(), by_lowercase, n=1):
+    if isinstance(wrong, str) and (near := difflib.get_close_matches(wrong.lower(), by_lowercase, n=1)):
         return f"Did you mean {by_lowercase[near[0]]}?"
     return f"Use one of: {', '.join(by_lowercase.values())}."
