@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-from avrl.experiments.study.description import merged
+from avrl.config.files import merged
 from running import ROOMS_PLAYER, train
 
 PEERS = Path(__file__).resolve().parent / "peers"

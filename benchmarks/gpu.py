@@ -1,6 +1,6 @@
 """Times training on a GPU beside the same machine's CPU: ./run python benchmarks/gpu.py"""
 
-from avrl.experiments.study.description import merged
+from avrl.config.files import merged
 from compare import LIKE_SB3_DQN, PPO
 from running import shipped, train
 

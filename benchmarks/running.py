@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from avrl.experiments.runs import find_config
-from avrl.experiments.study.description import merged
+from avrl.config.files import find_config, merged
 from tensorboard.backend.event_processing.event_accumulator import STORE_EVERYTHING_SIZE_GUIDANCE, EventAccumulator
 
 ROOMS_PLAYER = shutil.which("avrl-rooms")

@@ -3,7 +3,7 @@
 import subprocess
 import time
 
-from avrl.experiments.study.description import merged
+from avrl.config.files import merged
 from compare import PPO
 from running import shipped, train
 

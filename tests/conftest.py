@@ -1,9 +1,11 @@
+import os
 import signal
 
 import pytest
 
 # A shell's background job ignores Ctrl-C, and the programs that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture
@@ -12,3 +14,9 @@ def seeded():
 
     torch.manual_seed(0)
     torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    """Where avrl notes the programs that were trained with."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))

@@ -1,15 +1,20 @@
 """Imports point one way, as docs/architecture.md draws them."""
 
 import ast
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 SOURCE = Path(__file__).parents[1] / "python_plugin/avrl"
 BELOW = {"audio": [], "networks": ["audio"], "envs": ["audio"], "algorithms": ["networks", "audio"]}
-BELOW["trainers"] = [*BELOW]
-BELOW["experiments"] = [*BELOW]
-ABOVE_ALL = {"avrl.cli", "avrl.commands", "avrl.player_cli"}
+for name in ("config", "training", "mlagents", "evaluation"):
+    BELOW[name] = [other for other in BELOW if other != "mlagents"]
+BELOW["running"] = [*BELOW]
+for name in ("api", "studies", "cli"):
+    BELOW[name] = [*BELOW]
 BARRED = {name: {"mlagents", "mlagents_envs"} for name in ("audio", "networks", "algorithms")}
 BARRED["envs"] = {"torch", "mlagents"}
 
@@ -29,14 +34,27 @@ def parts(names):
 
 @pytest.mark.parametrize("layer", BELOW)
 def test_a_layer_imports_only_those_below_it(layer):
-    used = parts(imports((SOURCE / layer).rglob("*.py")))
-    assert not used & ({f"avrl.{other}" for other in BELOW if other not in (layer, *BELOW[layer])} | ABOVE_ALL)
+    used = parts(imports([*(SOURCE / layer).rglob("*.py"), *SOURCE.glob(f"{layer}.py")]))
+    assert used and not used & {f"avrl.{other}" for other in BELOW if other not in (layer, *BELOW[layer])}
     assert not {name.split(".")[0] for name in used} & BARRED.get(layer, set())
 
 
 def test_the_shared_modules_import_no_layer():
-    shared = [path for path in SOURCE.glob("[a-z]*.py") if f"avrl.{path.stem}" not in ABOVE_ALL]
+    shared = [path for path in SOURCE.glob("[a-z]*.py") if path.stem not in BELOW]
     used = parts(imports(shared))
     assert shared and not used & {f"avrl.{layer}" for layer in BELOW}
     assert not {name.split(".")[0] for name in used} & {"torch", "mlagents", "mlagents_envs"}
-    assert {path.name for path in SOURCE.glob("[a-z]*") if path.is_dir()} == set(BELOW)
+    assert {path.name for path in SOURCE.glob("[a-z]*") if path.is_dir()} <= set(BELOW)
+
+
+def test_only_the_commands_and_the_plugin_see_the_command_line_or_exit():
+    paths = [path for path in SOURCE.rglob("*.py") if re.search(r"sys\.(argv|exit)", path.read_text())]
+    assert {path.relative_to(SOURCE).as_posix() for path in paths if path.parent.name != "cli"} == {
+        "mlagents/command.py",
+        "studies/worker.py",  # a process of its own
+    }
+
+
+def test_testing_a_run_of_ours_imports_no_torch():
+    code = "import sys, avrl; avrl.evaluate(sys.argv[1], 1); assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, Path(__file__).parent / "stored/0.2.0/grid"], check=True)

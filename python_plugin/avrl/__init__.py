@@ -1,6 +1,18 @@
-"""avrl gives game agents ears. Start with `avrl.make` or the `avrl` command."""
+"""avrl gives game agents ears. Start with `avrl.train`, `avrl.make` or the `avrl` command."""
 
-from avrl.envs.registry import make, make_vector
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from avrl.errors import UsageError
 
-__all__ = ["UsageError", "make", "make_vector"]
+if TYPE_CHECKING:
+    from avrl.api import evaluate, load, make, make_vector, record, train
+
+__all__ = ["UsageError", "evaluate", "load", "make", "make_vector", "record", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports wait until a function is wanted, so that `import avrl` is instant."""
+    if name not in __all__:
+        raise AttributeError(f"module 'avrl' has no attribute {name!r}")
+    return getattr(import_module("avrl.api"), name)

@@ -18,6 +18,7 @@ AT_LEAST_1 = (1, math.inf)
 FRACTION = (0, 1)
 SEEDS = (0, 2**30 - 1)
 
+Owner = typing.TypeVar("Owner")
 FAULTY = object()
 _TRUTHS = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
@@ -97,7 +98,7 @@ class Checker:
     def field_type(self, owner: type, field: attr.Attribute, siblings: Mapping) -> Any:
         return field.type
 
-    def limits(self, owner: type, field: attr.Attribute) -> Mapping[str, Any]:
+    def limits(self, owner: type, field: attr.Attribute, value: Any) -> Mapping[str, Any]:
         """As `setting` records them."""
         return field.metadata
 
@@ -130,7 +131,7 @@ class Checker:
             if name not in fields:
                 self.fault(below, f"there is no such setting. {suggestion(name, fields)}")
                 continue
-            limits = self.limits(owner, fields[name])
+            limits = self.limits(owner, fields[name], item)
             item = self.conform(item, self.field_type(owner, fields[name], values), below)
             item = item.lower() if limits.get("choices") and isinstance(item, str) else item
             problem = item is not FAULTY and misfit(item, limits)
@@ -145,6 +146,14 @@ class Checker:
             return _converted(value, kind)
         except (ValueError, KeyError, OverflowError):
             return self.fault(path, f"this is {_WORDS[kind]}; it cannot be {_shown(value)}.")
+
+
+def checked(owner: type[Owner], **values: Any) -> Owner:
+    """For a function's arguments."""
+    checker = Checker()
+    values = checker.conform(values, owner, "")
+    checker.require()
+    return owner(**values)
 
 
 def _converted(value: Any, kind: type) -> Any:

@@ -2,6 +2,9 @@
 
 import codecs
 import os
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 
@@ -29,3 +32,8 @@ def write_atomically(path: Path, data: bytes) -> None:
         raise OSError(error.errno, f"Cannot write {path}: {error.strerror}. What was saved before is intact.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def quoted(path: Path) -> str:
+    """As this system's shell takes it."""
+    return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))

@@ -8,9 +8,10 @@ import torch
 from algorithms.segments import segment
 from avrl import UsageError
 from avrl.algorithms.curiosity import Curiosity, CuriositySignal
-from avrl.algorithms.dqn import DQN, DQNSettings
+from avrl.algorithms.dqn import DQN
 from avrl.algorithms.learner import Signal
-from avrl.algorithms.ppo import PPO, PPOSettings
+from avrl.algorithms.ppo import PPO
+from avrl.algorithms.settings import DQNSettings, PPOSettings
 from avrl.networks.blueprint import Actions
 from networks.building import HYBRID, VECTOR, blueprint
 
@@ -126,8 +127,10 @@ def test_a_snapshot_restores_every_weight_and_the_optimiser(make):
 
 
 @pytest.mark.parametrize("make", [ppo, dqn])
-def test_nan_stops_learning_before_it_reaches_a_weight(make):
-    learner = make()
+@pytest.mark.parametrize("reward", [np.nan, 0])
+def test_nan_stops_learning_before_it_reaches_a_weight(make, reward):
+    learner, seen = make(), HERE if np.isnan(reward) else np.full_like(HERE, np.nan, dtype=np.float32)
     with pytest.raises(UsageError, match="NaN"):
-        teach(learner, lambda _: segment([HERE, HERE], [np.nan]))
+        teach(learner, lambda _: segment([seen, HERE], [reward]))
+    assert ("Policy/Learning Rate" in learner.stats) == (reward == 0)  # an observation gets as far as an update
     assert all(tensor.isfinite().all() for tensor in learner.state_dict().values())

@@ -299,7 +299,7 @@ def test_the_player_ends_when_mlagents_learn_is_killed(tmp_path):
 
 def test_environments_and_players_import_no_torch():
     script = (
-        "import sys, avrl, avrl.player_cli\n"
+        "import sys, avrl, avrl.cli.players\n"
         "assert 'numpy' not in sys.modules\n"
         "import avrl.envs.player.serve, avrl.envs.doom.search, avrl.envs.doom.scenario\n"
         "avrl.make_vector('rooms', 1).reset()\n"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 import torch
-from avrl.trainers.checkpoints import read_checkpoint
+from avrl.training.checkpoints import read_checkpoint
 from trainers.running import run, write_config
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")

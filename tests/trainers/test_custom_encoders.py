@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from avrl.trainers.checkpoints import read_checkpoint
+from avrl.training.checkpoints import read_checkpoint
 from trainers.forking import avrl
 from trainers.running import write_config
 

@@ -3,50 +3,60 @@
 from collections import defaultdict
 
 import avrl
-import cattr
 import numpy as np
 import pytest
 import torch
 from avrl import UsageError
-from avrl.algorithms.experience import Segment
-from avrl.trainers.policy import AVPolicy
-from avrl.trainers.recorder import LockstepRecorder
-from avrl.trainers.trainer import AVTrainer
-from avrl.trainers.translation import make_learner
-from mlagents.plugins.trainer_type import register_trainer_plugins
+from avrl.config.behaviors import settings_from
+from avrl.mlagents.policy import AVPolicy
+from avrl.mlagents.trainer import AVTrainer
+from avrl.training.actor import Actor
+from avrl.training.learners import make_learner
+from avrl.training.recorder import Recorder
 from mlagents.trainers.action_info import ActionInfo
 from mlagents.trainers.agent_processor import AgentManager
-from mlagents.trainers.settings import TrainerSettings
 from mlagents.trainers.stats import StatsReporter
+from trainers.menagerie import Menagerie
 
 
 def settings_of(trainer_type="av_ppo", **given):
-    register_trainer_plugins()
-    return cattr.structure({"trainer_type": trainer_type} | given, TrainerSettings)
+    return settings_from({"trainer_type": trainer_type} | given, None)
 
 
-def collect(lockstep, **own):
+def rooms():
+    return avrl.make("rooms", 5, camera_size=24, timeout=11, min_distance=1, max_distance=2), "Seeker"
+
+
+def out_of_step():
+    return Menagerie(5, 0, []), "Fox"
+
+
+def collect(ours, game=rooms, **own):
     """Each agent's segments."""
     torch.manual_seed(0)
-    env = avrl.make("rooms", 5, camera_size=24, timeout=11, min_distance=1, max_distance=2)
-    env.byte_frames = lockstep
+    env, name = game()
+    env.byte_frames, spec = ours, env.behavior_specs[name]
     settings = settings_of(hyperparameters=own | {"precision": "fp32"}, network_settings={"memory": {"memory_size": 4}})
-    policy = AVPolicy(make_learner(settings, env.spec, 0).network, 0, env.spec, settings.network_settings)
-    policy.steps_wanted = 1000
-    manager = AgentManager(policy, "Seeker", StatsReporter("test"), 4, threaded=False)
-    manager = LockstepRecorder(manager) if lockstep else manager
+    actor, cut = Actor(make_learner(settings, spec, 0).network, 0, False), []
+    recorder, policy = Recorder(actor, 4), AVPolicy(actor, spec, settings.network_settings)
+    manager, info = AgentManager(policy, name, StatsReporter("test"), 4, threaded=False), ActionInfo.empty()
     env.reset()
-    action = ActionInfo.empty()
     for _ in range(60):
-        manager.add_experiences(*env.get_steps("Seeker"), 0, action)
-        action = policy.get_action(env.get_steps("Seeker")[0])
-        env.set_actions("Seeker", action.env_action)
+        if ours:
+            recorder.observe(*env.get_steps(name))
+            cut += recorder.cut() if recorder.is_due(1000) else []
+            action = recorder.act()
+        else:
+            manager.add_experiences(*env.get_steps(name), 0, info)
+            action = (info := policy.get_action(env.get_steps(name)[0])).env_action
+        if action:
+            env.set_actions(name, action)
         env.step()
-    segments = defaultdict(list)
     while not manager.trajectory_queue.empty():
-        item = manager.trajectory_queue.get_nowait()
-        segment = item if isinstance(item, Segment) else policy.segment_of(item)
-        segments[int(str(segment.agent)[-1])].append(segment)
+        cut.append(policy.segment_of(manager.trajectory_queue.get_nowait()))
+    segments = defaultdict(list)
+    for segment in cut:
+        segments[int(str(segment.agent).split("-")[-1].split("_")[-1]) % 5].append(segment)
     return segments
 
 
@@ -62,12 +72,13 @@ def episodes(segments):
             joined = []
 
 
-def test_the_batched_recorder_gives_what_ml_agents_own_does():
-    ours, stock = collect(lockstep=True, remember_action=True), collect(lockstep=False, remember_action=True)
+@pytest.mark.parametrize("game", [rooms, out_of_step])
+def test_the_batched_recorder_gives_what_ml_agents_own_does(game):
+    ours, stock = (collect(whose, game, remember_action=True) for whose in (True, False))
     endings = []
     for agent in range(5):
         for (ended, rows), (expected_end, expected) in zip(episodes(ours[agent]), episodes(stock[agent]), strict=False):
-            assert ended == expected_end == rows["reward"][-1]
+            assert ended == expected_end and (game is out_of_step or ended == rows["reward"][-1])
             assert rows["input_1"].dtype == expected["input_1"].dtype == np.uint8
             for name, column in rows.items():
                 np.testing.assert_allclose(column, expected[name], atol=1e-5, err_msg=name)
@@ -79,7 +90,7 @@ def test_the_batched_recorder_gives_what_ml_agents_own_does():
 
 
 def test_audio_is_present_as_often_as_the_setting_says():
-    segments = collect(lockstep=True, audio_probability=0.25, audio_encoder="raw")
+    segments = collect(True, audio_probability=0.25, audio_encoder="raw")
     audio = np.concatenate([part.rows["input_0"][:-1] for parts in segments.values() for part in parts])
     assert (audio != 0.5).any(axis=1).mean() == pytest.approx(0.25, abs=0.07)
 

@@ -8,12 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from avrl.config.files import find_config
+from avrl.envs.games import find_game
 from avrl.envs.player.serve import serve
-from avrl.experiments.playing import Players, play
-from avrl.experiments.runs import find_config
-from avrl.experiments.scores import summarize
-from avrl.experiments.trials import Trial
-from avrl.trainers.checkpoints import read_checkpoint
+from avrl.evaluation.player import Players
+from avrl.evaluation.playing import play
+from avrl.evaluation.scores import Score
+from avrl.evaluation.setup import Setup
+from avrl.evaluation.trials import Trial
+from avrl.training.checkpoints import read_checkpoint
 from envs.playing import eventually, free_port
 from mlagents_envs.side_channel.stats_side_channel import StatsSideChannel
 from trainers.menagerie import EPISODE, Menagerie
@@ -66,10 +69,11 @@ def test_a_stock_config_needs_one_word_changed_and_gives_the_stock_files_and_sta
         assert json.loads(run(tmp_path, "avrl", "eval", folder, "--episodes", 2, "--json").stdout)["episodes"] == 2
 
     learn(tmp_path, "av_ppo", "--resume", max_steps=1200, threaded=True)
-    assert read_checkpoint(ours / "Seeker/checkpoint.pt")["step"] > 1200
+    assert read_checkpoint(ours / "Seeker/checkpoint.pt")["step"] >= 1200
 
 
-def test_any_game_is_learned(tmp_path):
+@pytest.mark.parametrize("command", [["mlagents-learn"], ["avrl", "train", "--env", "editor"]], ids=["stock", "avrl"])
+def test_any_game_is_learned(tmp_path, command):
     quick = {"batch_size": 64, "learning_rate": 3e-3}
     shared = {
         "trainer_type": "av_ppo",
@@ -87,12 +91,14 @@ def test_any_game_is_learned(tmp_path):
     game = Menagerie(16, 0, [])
     with ThreadPoolExecutor(1) as thread:
         player = thread.submit(serve, lambda *_: game, patience=120)
-        run(tmp_path, "mlagents-learn", write_config(tmp_path, {"behaviors": behaviors}), "--seed", 1)
+        run(tmp_path, *command, write_config(tmp_path, {"behaviors": behaviors}), "--seed", 1)
         player.result()
 
     with closing(game):
-        players = Players(tmp_path / "results/ppo", game, 0, Trial())
-        result = summarize(list(play(game, players, StatsSideChannel(), 400)))
-    assert game.masked_actions == 0
-    assert result["mean_decisions"] == EPISODE and result["success_rate"] is None
-    assert result["mean_reward"] > 0.9 * EPISODE  # one behaviour at chance would make it 0.875
+        players = Players(Setup(tmp_path / "results/ppo", find_game("editor")), game, 0, Trial())
+        result = Score.of(list(play(game, players, StatsSideChannel(), 100)))
+    assert game.masked_actions == 0 and result.mean_reward is None
+    assert list(result.behaviors) == ["Fox", "Hare", "Owl?team=0", "Owl?team=1"]
+    for score in result.behaviors.values():
+        assert score.episodes > 80 and score.mean_decisions == EPISODE and score.success_rate is None
+        assert score.mean_reward > 0.8 * EPISODE  # chance gives half

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import attr
 import pytest
+from avrl.algorithms.settings import SETTINGS
 from avrl.envs.doom.scenario import ScenarioOptions
 from avrl.envs.doom.search import DoomSearchOptions
 from avrl.envs.rooms.options import RoomsOptions
-from avrl.experiments.study.description import Chart, Condition, Study
-from avrl.trainers.translation import SETTINGS
+from avrl.studies.description import Chart, Condition, Study
 
 ROOT = Path(__file__).parents[2]
 

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 import yaml
-from avrl.experiments.runs import find_config
+from avrl.config.files import find_config
 from envs.playing import free_port
 from trainers.forking import avrl
 from trainers.mishaps import break_the_exporter
@@ -82,7 +82,7 @@ def test_a_curriculum_with_samplers_and_short_numbers_runs_and_resumes(tmp_path)
     parameters = {"noise": {"curriculum": lessons}, "timeout": "1e1"}
     config = {"default_settings": {"trainer_type": "av_ppo"}, "environment_parameters": parameters}
     avrl(tmp_path, "train", write_config(tmp_path, config), "--max-steps", 2000, *TINY)
-    assert "over its last 100 episodes" in avrl(tmp_path, "train", "--resume", "--max-steps", 5000)
+    assert "success over its last" in avrl(tmp_path, "train", "--resume", "--max-steps", 5000)
 
 
 def test_a_stock_trainer_s_config_is_left_to_the_stock_command(tmp_path):

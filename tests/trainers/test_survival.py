@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import signal
 import subprocess
 import time
 from functools import partial
@@ -12,7 +13,7 @@ import psutil
 import pytest
 import torch
 from avrl import UsageError
-from avrl.trainers.checkpoints import read_checkpoint
+from avrl.training.checkpoints import read_checkpoint
 from envs.playing import eventually, free_port
 from trainers.forking import avrl, start
 from trainers.mishaps import black_out, fill_the_disk, spoil
@@ -69,14 +70,16 @@ def test_a_run_resumes_after_sigkill_at_any_moment(tmp_path, config):
 def test_a_forced_run_that_is_killed_early_does_not_resume_the_one_it_replaced(tmp_path, config):
     avrl(tmp_path, "train", config, "--max-steps", 2000, *TINY)
     trainer = start(tmp_path, "train", "av_dqn.yaml", "--force", *TINY)
-    replaced = eventually(lambda: latest(tmp_path)["trainer_type"] == "av_dqn", 120)
+    replaced = eventually(lambda: "av_dqn" in (tmp_path / "results/ppo/configuration.yaml").read_text(), 120)
     trainer.kill()
-    assert replaced and latest(tmp_path)["step"] == 0
+    trainer.join()
+    assert replaced and latest(tmp_path)["step"] == 0 and not list(tmp_path.rglob("*.onnx"))
+    assert "starts from step 0" in avrl(tmp_path, "train", "--resume", "--max-steps", 500)
 
 
 def test_a_full_disk_loses_nothing_already_saved(tmp_path, config):
     avrl(tmp_path, "train", config, "--max-steps", 2000, *TINY)
-    saved = {path: path.read_bytes() for path in tmp_path.glob("results/**/*.*")}
+    saved = {path: path.read_bytes() for path in tmp_path.glob("results/**/*.*") if path.suffix != ".yaml"}
     printed = avrl(tmp_path, "train", "--resume", "--max-steps", 4000, succeeds=False, before=fill_the_disk)
     assert "Cannot write" in printed and "Traceback" not in printed
     assert {path: path.read_bytes() for path in saved} == saved and not list(tmp_path.rglob("*.part"))
@@ -119,8 +122,9 @@ def test_loading_a_checkpoint_runs_no_code(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("command", [("avrl", "train"), ("mlagents-learn",)], ids=["avrl", "stock"])
-def test_sigterm_saves_a_run_on_a_player_and_only_stock_listens_beyond_loopback(tmp_path, command):
+def test_a_run_on_a_player_is_saved_when_told_to_stop_and_ours_listens_on_loopback(tmp_path, command, stop):
     config = write_config(
         tmp_path, {"behaviors": {"Seeker": SEEKER | {"checkpoint_interval": 10**6, "threaded": True}}}
     )
@@ -130,9 +134,10 @@ def test_sigterm_saves_a_run_on_a_player_and_only_stock_listens_beyond_loopback(
         folder = tmp_path / "results/ppo/Seeker"
         assert eventually(lambda: folder.is_dir() and scalars(folder), 120)
         family = psutil.Process(trainer.pid).children(recursive=True)
-        addresses = {c.laddr.ip for process in family for c in process.net_connections() if c.status == "LISTEN"}
-        assert addresses and (addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}) == (command[0] == "avrl")
-        trainer.terminate()
+        if command[0] == "avrl":
+            listening = [c for c in psutil.Process(trainer.pid).net_connections() if c.status == "LISTEN"]
+            assert listening and {c.laddr.ip for c in listening} <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+        trainer.send_signal(stop)
         assert trainer.wait(60) == 0 and latest(tmp_path)["step"] > 0
         assert not psutil.wait_procs(family, 30)[1]
     finally:

@@ -4,38 +4,19 @@ import copy
 import math
 from typing import Any
 
-import attr
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from avrl.algorithms.experience import Segment, as_tensor, as_tensors, percept_of
-from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, scheduled
+from avrl.algorithms.learner import Learner, Signal, scheduled
 from avrl.algorithms.replay import Replay
+from avrl.algorithms.settings import DQNSettings
 from avrl.errors import UsageError
-from avrl.fields import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
 from avrl.networks.blueprint import Blueprint
 from avrl.networks.q_network import QNetwork
 
 _REFILL = 10_000  # rows that a resumed run collects first: a few correlated ones would undo what it has learned
-
-
-@attr.s(auto_attribs=True)
-class DQNSettings(LearnerSettings):
-    learning_rate_schedule: str = setting("constant", "linear falls to 0 at max_steps", choices=SCHEDULES)
-    batch_size: int = setting(64, "transitions in one gradient step", within=AT_LEAST_1)
-    buffer_size: int = setting(50_000, "decisions that the replay holds", within=(2, math.inf))
-    buffer_init_steps: int = setting(1000, "decisions collected before learning starts", within=AT_LEAST_0)
-    steps_per_update: float = setting(4.0, "decisions, of all agents, for each gradient step", within=POSITIVE)
-    optimizer: str = setting("adam", "the paper's is rmsprop", choices=("adam", "rmsprop"))
-    target_update_steps: int = setting(1000, "decisions between copies to the target network", within=AT_LEAST_1)
-    epsilon_start: float = setting(1.0, "chance of a random action at first", within=FRACTION)
-    epsilon_end: float = setting(0.1, "chance of a random action at last", within=FRACTION)
-    exploration_fraction: float = setting(0.2, "share of max_steps over which that chance falls", within=FRACTION)
-    epsilon_test: float = setting(0.05, "chance of a random action in --inference and avrl eval", within=FRACTION)
-    double_q: bool = setting(True, "the network picks the next action, and the target network values it")
-    dueling: bool = setting(True, "learn a state's value apart from the actions' advantages")
-    n_steps: int = setting(3, "rewards summed before bootstrapping", within=(1, 1000))
 
 
 class DQN(Learner):

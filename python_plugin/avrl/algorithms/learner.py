@@ -6,28 +6,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-import attr
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from avrl.algorithms.experience import EpisodeTotals, Segment
+from avrl.algorithms.settings import LearnerSettings
 from avrl.errors import UsageError
-from avrl.fields import AT_LEAST_0, POSITIVE, setting
 from avrl.networks.agent import AgentNetwork, Percept
-from avrl.networks.blueprint import NetworkChoices
-
-SCHEDULES = ("constant", "linear")
-
-
-@attr.s(auto_attribs=True)
-class LearnerSettings(NetworkChoices):
-    learning_rate: float = setting(3e-4, "step size", within=POSITIVE)
-    learning_rate_schedule: str = setting("linear", "linear falls to 0 at max_steps", choices=SCHEDULES)
-    max_grad_norm: float = setting(1.0, "longer gradients are shortened to this; 0 leaves them", within=AT_LEAST_0)
-    scale_rewards: bool = setting(False, "divide the game's rewards by the largest return seen")
-    loudness_reward: float = setting(0.0, "reward for beating the episode's highest level", within=AT_LEAST_0)
-    threads: int = setting(0, "CPU threads for the network; 0 chooses by its size", within=AT_LEAST_0)
 
 
 @dataclass(frozen=True)
@@ -118,9 +104,14 @@ class Learner(nn.Module, ABC):
         return {"weights": self.state_dict(), "optimizer": self.optimizer.state_dict()}
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        self.load_state_dict(snapshot["weights"])
+        self.load_state_dict(snapshot["weights"] | {"network.log_prior": self.network.log_prior})  # a setting
         # The groups hold settings, and those come from today's config.
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": snapshot["optimizer"]["state"]})
+
+    def inheritable(self) -> dict[str, Tensor]:
+        """What a new run may take from another: what was learned, but not its settings or its game's scale."""
+        own = ("largest_return", "network.log_prior", "updates", "target.")
+        return {name: value for name, value in self.state_dict().items() if not name.startswith(own)}
 
     def warm_start(self) -> None:
         """Called after a new run has taken its network's weights from another."""
@@ -132,7 +123,7 @@ class Learner(nn.Module, ABC):
 
     def reward_weight(self) -> float:
         """What the game's rewards are multiplied by."""
-        return self.extrinsic.strength / (self.largest_return.item() or 1.0)
+        return self.extrinsic.strength / ((self.settings.scale_rewards and self.largest_return.item()) or 1.0)
 
     def descend(self, loss: Tensor) -> None:
         self.optimizer.zero_grad()

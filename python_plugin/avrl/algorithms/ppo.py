@@ -3,37 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import attr
 import numpy as np
 import torch
 from torch import Tensor
 
 from avrl.algorithms.curiosity import Curiosity, CuriositySignal
 from avrl.algorithms.experience import EpisodeTotals, Segment, as_tensor, as_tensors, percept_of
-from avrl.algorithms.learner import SCHEDULES, Learner, LearnerSettings, Signal, require_finite, scheduled
+from avrl.algorithms.learner import Learner, Signal, require_finite, scheduled
 from avrl.algorithms.rollout import Rollout
-from avrl.fields import AT_LEAST_0, AT_LEAST_1, FRACTION, POSITIVE, setting
+from avrl.algorithms.settings import PPOSettings
 from avrl.networks.actor_critic import ActorCritic
 from avrl.networks.blueprint import Blueprint
 
 _VALUE_WEIGHT = 0.5
 _CHUNK = 128  # rows of the value pass; more would leave the CPU's cache
 Columns = dict[str, Tensor]
-
-
-@attr.s(auto_attribs=True)
-class PPOSettings(LearnerSettings):
-    """Stock `ppo`'s settings, with their meanings and defaults."""
-
-    batch_size: int = setting(1024, "decisions in one gradient step", within=AT_LEAST_1)
-    buffer_size: int = setting(10240, "decisions collected for one update", within=AT_LEAST_1)
-    num_epoch: int = setting(3, "passes over the buffer in one update", within=AT_LEAST_1)
-    beta: float = setting(5e-3, "weight of the entropy bonus", within=AT_LEAST_0)
-    epsilon: float = setting(0.2, "how far a probability ratio may move from 1", within=POSITIVE)
-    lambd: float = setting(0.95, "GAE's lambda", within=FRACTION)
-    shared_critic: bool = setting(False, "share the dense layers too, not only the encoder")
-    beta_schedule: str = setting("same", "linear falls to 1e-5; same is the rate's", choices=(*SCHEDULES, "same"))
-    epsilon_schedule: str = setting("same", "linear moves to 0.1; same is the rate's", choices=(*SCHEDULES, "same"))
 
 
 class PPO(Learner):

@@ -44,6 +44,7 @@ class LockstepEnv(BaseEnv):
 
     behavior = BEHAVIOR
     decisions_per_second: float
+    sound_rate: int
     has_timeout = True
 
     def __init__(

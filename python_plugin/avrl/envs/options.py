@@ -1,6 +1,7 @@
 """Environment options: each is defined once, and set from Python, the command line or environment parameters."""
 
 import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -49,11 +50,12 @@ class Options:
         return [field.name for field in attr.fields(cls) if field.metadata["per_episode"]]
 
     @classmethod
-    def checked(cls, given: Mapping[str, Any] | Sequence[str]) -> dict[str, Any]:
+    def checked(cls, *changes: Mapping[str, Any] | Sequence[str]) -> dict[str, Any]:
         """The options that keywords or `--env-args` name, each in its own type."""
-        if not isinstance(given, Mapping):
-            given, known = read_flags(given), attr.fields_dict(cls)
-            for flag in (as_flag(name) for name in given if name not in known):
+        given, known = dict[str, Any](), attr.fields_dict(cls)
+        for change in changes:
+            given |= change if isinstance(change, Mapping) else read_flags(change)
+            for flag in (as_flag(name) for name in given if name not in known and not isinstance(change, Mapping)):
                 raise UsageError(f"--env-args: there is no option {flag}. {suggestion(flag, map(as_flag, known))}")
         checker = Checker()
         values = checker.conform(given, cls, "")
@@ -61,16 +63,14 @@ class Options:
         return values
 
     @classmethod
-    def from_mapping(cls: type[OptionsType], values: Mapping[str, Any]) -> OptionsType:
-        return cls(**cls.checked(values))
-
-    parse_flags = checked
-
-    @classmethod
     def files_among(cls, values: Mapping[str, Any], folder: Path) -> dict[str, Path]:
         """The options that name a user's file or folder, each with its absolute path. Others start from `folder`."""
         names = [field.name for field in attr.fields(cls) if field.metadata["is_path"] and field.name in values]
-        return {name: (folder / values[name]).absolute() for name in names if not _BUILT_IN.fullmatch(values[name])}
+        return {
+            name: Path(os.path.abspath(folder / values[name]))
+            for name in names
+            if not _BUILT_IN.fullmatch(values[name])
+        }
 
     def with_parameters(self: OptionsType, values: Mapping[str, float]) -> OptionsType:
         """These options as one episode sees them. ML-Agents sends every parameter as a float."""

@@ -32,6 +32,7 @@ class SeekerEnv(LockstepEnv, Generic[OptionsType]):
     ) -> None:
         super().__init__(spec, num_agents, seed, side_channels, options.parameter_names())
         self.options, self.decisions_per_second = options, options.decisions_per_second
+        self.sound_rate = options.sound_rate
         #: By agent, how the searches that the last step finished went.
         self.outcomes: dict[int, Outcome] = {}
         self._ears = AudioSensors(options.audio_format, num_agents)

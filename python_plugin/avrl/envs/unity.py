@@ -3,21 +3,34 @@
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import grpc
 from mlagents_envs.communicator_objects.unity_to_external_pb2_grpc import add_UnityToExternalProtoServicer_to_server
 from mlagents_envs.environment import UnityEnvironment
 from mlagents_envs.rpc_communicator import RpcCommunicator, UnityToExternalServicerImplementation
+from mlagents_envs.side_channel import IncomingMessage, SideChannel
 
+from avrl.envs.channels import STATS_ID
 from avrl.errors import UsageError
 
 _SERVER_THREADS = 10
 
 
 class LocalUnityEnvironment(UnityEnvironment):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # ML-Agents would warn of each statistic that no channel takes.
+        self._side_channel_manager._side_channels_dict.setdefault(STATS_ID, _Unread(STATS_ID))
+
     @staticmethod
     def _get_communicator(worker_id: int, base_port: int, timeout_wait: int) -> RpcCommunicator:
         return _LoopbackCommunicator(worker_id, base_port, timeout_wait)
+
+
+class _Unread(SideChannel):
+    def on_message_received(self, msg: IncomingMessage) -> None:
+        pass
 
 
 class _LoopbackCommunicator(RpcCommunicator):

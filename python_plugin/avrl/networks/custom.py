@@ -1,29 +1,17 @@
 """A user's own `nn.Module` as a sensor's encoder."""
 
-import os
-import pkgutil
-import sys
-
 import torch
 from torch import Tensor, nn
 
 from avrl.errors import UsageError
+from avrl.imports import import_named
 from avrl.networks.blueprint import Sensor
 from avrl.networks.layers import SensorEncoder
 from avrl.networks.spectra import joined, waveforms
 
 
 def import_encoder(path: str) -> type[nn.Module]:
-    """Looks among the installed packages, and then in the working folder."""
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    try:
-        found = pkgutil.resolve_name(path)
-    except Exception as error:  # importing runs the user's code
-        raise UsageError(
-            f"custom_encoders: cannot import {path} ({error!r}). Write module:Class, and install the module or "
-            "run from its folder."
-        ) from error
+    found = import_named(path, "custom_encoders")
     if not (isinstance(found, type) and issubclass(found, nn.Module)):
         raise UsageError(f"custom_encoders: {path} is not a subclass of torch.nn.Module. Write module:Class.")
     return found
@@ -37,7 +25,10 @@ class CustomEncoder(SensorEncoder):
 
     def __init__(self, path: str, sensor: Sensor, units: int) -> None:
         super().__init__()
-        self.sensor, kind = sensor, import_encoder(path)
+        self.sensor, self.size = sensor, units
+        if torch.empty(0).is_meta:  # the network is only being measured, which a user's code need not allow
+            return
+        kind = import_encoder(path)
         example = torch.zeros(2, *sensor.shape)
         shape = tuple(self._inputs(example).shape[1:])
         try:

@@ -43,7 +43,7 @@ def dense(inputs: int, units: int, layers: int = 1) -> nn.Sequential:
 def averages(values: int, runs: int) -> Tensor:
     """[runs, values]: each row averages one run of consecutive values."""
     runs = min(runs, values)
-    members = nn.functional.one_hot(torch.arange(values) * runs // values).T.float()
+    members = nn.functional.one_hot(torch.arange(values) * runs // values, runs).T.float()
     return members / members.sum(dim=1, keepdim=True)
 
 

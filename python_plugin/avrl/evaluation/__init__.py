@@ -1,0 +1,1 @@
+"""Test episodes, their scores, and videos."""

@@ -1,1 +1,0 @@
-"""What the commands do: train and evaluate."""

@@ -1,1 +1,0 @@
-"""`avrl reproduce`: trains and tests every condition of a study, on local cores or a Ray cluster."""

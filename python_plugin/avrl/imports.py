@@ -1,0 +1,40 @@
+"""Finds a user's `module:Name`: among the installed packages, and then in the working folder."""
+
+import importlib.util
+import os
+import pkgutil
+import re
+import sys
+from typing import Any
+
+from avrl.errors import UsageError
+
+
+def import_named(path: str, setting: str) -> Any:
+    _look_in_working_folder()
+    try:
+        return pkgutil.resolve_name(path)
+    except Exception as error:  # importing runs the user's code
+        raise UsageError(
+            f"{setting}: cannot import {path} ({error!r}). Write module:Class, and install the module or "
+            "run from its folder."
+        ) from error
+
+
+def origin_of(path: str) -> str | None:
+    """The file or folder that importing it would run. Nothing is imported."""
+    _look_in_working_folder()
+    top = re.split("[.:]", path)[0]
+    if top in sys.modules:
+        return getattr(sys.modules[top], "__file__", None) or _folder_of(sys.modules[top].__spec__)
+    spec = importlib.util.find_spec(top) if top.isidentifier() else None
+    return (spec.origin or _folder_of(spec)) if spec else None
+
+
+def _folder_of(spec: Any) -> str | None:
+    return next(iter((spec and spec.submodule_search_locations) or ()), None)
+
+
+def _look_in_working_folder() -> None:
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())

@@ -1,0 +1,1 @@
+"""`avrl reproduce` and `avrl report`: many runs, on local cores or a Ray cluster."""

@@ -1,0 +1,101 @@
+"""Draws the report's figures, each with a text that says what it shows."""
+
+import base64
+import io
+from collections import defaultdict
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from avrl.studies.report.groups import Group
+
+# Okabe and Ito's colours, which stay apart for the colour-blind; the dashes do in print.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_DASHES = ("-", "--", "-.")
+
+
+class Picture(NamedTuple):
+    title: str
+    source: str  # a data URL
+    text: str
+
+
+def curves(title: str, groups: list[Group]) -> Picture:
+    figure = Figure((7, 4.2 + 0.11 * len(groups)), layout="constrained")
+    axes, sentences = figure.subplots(), []
+    for group, colour, dashes in zip(groups, cycle(_COLOURS), cycle(_DASHES)):
+        by_step = defaultdict(list)
+        for run in group.runs:
+            for step, reward in run.curve.items():
+                by_step[step].append(reward)
+        steps = sorted(by_step)
+        low, mean, high = (np.array([reduce(by_step[step]) for step in steps]) for reduce in (min, np.mean, max))
+        axes.plot(steps, mean, dashes, color=colour, marker="o" * (len(steps) < 5), label=_plain(group.label))
+        axes.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
+        ending = f"{mean[-1]:.4g} at {steps[-1]:,} decisions (seeds: {low[-1]:.4g} to {high[-1]:.4g})" if steps else ""
+        sentences.append(f"{group.label}: {f'from {mean[0]:.4g} to {ending}' if steps else 'no episode ended'}.")
+    axes.set(xlabel="Decisions", ylabel="Mean episode reward", xlim=0)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.3)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return _picture(
+        title, figure, ["Learning curves: the mean over seeds, in a band from lowest to highest.", *sentences]
+    )
+
+
+def box(title: str, groups: list[Group]) -> Picture:
+    rewards = {
+        group.label: values for group in groups if (values := [r for run in group.runs for r in run.curve.values()])
+    }
+    figure = Figure((7, 1.2 + 0.5 * len(rewards)), layout="constrained")
+    axes = figure.subplots()
+    if rewards:
+        axes.boxplot([*rewards.values()], tick_labels=[*map(_plain, rewards)], whis=(0, 100), orientation="horizontal")
+    axes.set(xlabel="Mean episode reward, at each summary of each seed")
+    axes.invert_yaxis()
+    form = "{}: least {:.4g}, quartiles {:.4g}, {:.4g} and {:.4g}, most {:.4g}."
+    sentences = [form.format(label, *np.percentile(values, [0, 25, 50, 75, 100])) for label, values in rewards.items()]
+    return _picture(title, figure, ["Box plot of the rewards throughout training.", *sentences])
+
+
+def failure_map(group: Group, trial: str) -> Picture | None:
+    """None unless the game is one of our searches. Of several layouts, it shows the one with most failures."""
+    failures: dict[str, list] = defaultdict(list)
+    for test in group.tests(trial):
+        for layout, episodes in test.failures.items():
+            failures[layout] += episodes
+    if not failures:
+        return None
+    layout = max(failures, key=lambda text: len(failures[text]))
+    walls = np.array([list(row) for row in layout.splitlines()]) == "#"
+    spent = np.zeros(walls.shape)
+    for x, y, decisions in (visit for episode in failures[layout] for visit in episode["visits"]):
+        spent[y, x] += decisions
+    figure = Figure((3.6, 3.6 * min(max(walls.shape[0] / walls.shape[1], 0.3), 1.5)), layout="constrained")
+    axes = figure.add_subplot(xticks=[], yticks=[])
+    extent = (0, walls.shape[1], walls.shape[0], 0)
+    axes.imshow(np.sqrt(spent), "Oranges", vmin=0, vmax=np.sqrt(spent.max()) or 1, extent=extent)
+    axes.imshow(np.ma.masked_equal(walls, False), ListedColormap(["#555b66"]), extent=extent, interpolation="nearest")
+    targets = np.reshape([episode["target"] for episode in failures[layout]], (-1, 2))
+    axes.scatter(targets[:, 0], targets[:, 1], s=14, facecolors="none", edgecolors=_COLOURS[0], linewidths=0.9)
+    sentences = [f"{sum(map(len, failures.values()))} of {group.pooled(trial).episodes} episodes failed."]
+    if len(failures) > 1:
+        sentences.append(f"This is the worst of {len(failures)} layouts, with {len(targets)}.")
+    if spent.any():
+        row, column = np.unravel_index(spent.argmax(), spent.shape)
+        sentences.append(f"They stayed longest at line {row + 1}, column {column + 1}.")
+    return _picture(f"{group.label}, {trial}", figure, sentences)
+
+
+def _plain(label: str) -> str:
+    """Matplotlib would read $...$ as a formula, and leave a label that starts with _ out of the legend."""
+    return "\N{ZERO WIDTH SPACE}" * label.startswith("_") + label.replace("$", r"\$")
+
+
+def _picture(title: str, figure: Figure, sentences: list[str]) -> Picture:
+    figure.savefig(file := io.BytesIO(), format="png", dpi=130)
+    return Picture(title, "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(), " ".join(sentences))

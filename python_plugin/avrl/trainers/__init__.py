@@ -1,1 +1,0 @@
-"""The glue between ML-Agents and our algorithms."""

@@ -1,0 +1,1 @@
+"""Run folders, checkpoints, and the loop that `avrl train` runs."""

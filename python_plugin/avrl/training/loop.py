@@ -1,0 +1,111 @@
+"""`avrl train`'s loop for our own trainers: collect, add, update and save."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import torch
+from mlagents.trainers.stats import StatsWriter
+from mlagents_envs.base_env import BaseEnv
+from mlagents_envs.side_channel.stats_side_channel import EnvironmentStats, StatsSideChannel
+
+from avrl.config.behaviors import compare_names
+from avrl.envs.episodes import Steps, behavior_of
+from avrl.envs.lockstep import LockstepEnv
+from avrl.training.curriculum import Curriculum
+from avrl.training.folder import Training
+from avrl.training.machine import borrowed_torch
+from avrl.training.progress import RunProgress
+from avrl.training.recorder import Recorder
+from avrl.training.statistics import Statistics
+from avrl.training.trainer import Trainer
+
+
+def train(training: Training, progress: RunProgress, writers: Sequence[StatsWriter]) -> None:
+    curriculum, channel = Curriculum(training), StatsSideChannel()
+    spec = training.spec
+    with training.game([curriculum.channel, channel]) as game, borrowed_torch(spec.device, spec.seed) as device:
+        if isinstance(game, LockstepEnv):
+            game.byte_frames = True
+        team = _Trainers(training, curriculum, progress, writers, device)
+        try:
+            game.reset()
+            while team.should_go_on():
+                steps = {behavior: game.get_steps(behavior) for behavior in game.behavior_specs}
+                team.welcome(game, steps)
+                team.report(steps, channel.get_and_reset_stats())
+                for behavior, (deciding, finished) in steps.items():
+                    trainer, recorder = team.trainers[behavior_of(behavior)], team.recorders[behavior]
+                    recorder.observe(deciding, finished)
+                    if recorder.is_due(trainer.steps_wanted):
+                        trainer.learn(recorder.cut())  # which updates, reports and saves when each is due
+                    if actions := recorder.act():
+                        game.set_actions(behavior, actions)
+                must_reset = curriculum.advance(team.trainers)
+                game.reset() if must_reset else game.step()
+                if must_reset or getattr(game, "was_reset", False):
+                    team.forget()
+        finally:
+            for trainer in team.trainers.values() if training.has_begun else ():
+                trainer.finish()
+
+
+class _Trainers:
+    """A trainer for each behaviour, and a recorder for each of its teams."""
+
+    def __init__(
+        self,
+        training: Training,
+        curriculum: Curriculum,
+        progress: RunProgress,
+        writers: Sequence[StatsWriter],
+        device: torch.device,
+    ) -> None:
+        self._training, self._curriculum, self._progress = training, curriculum, progress
+        self._writers, self._device = writers, device
+        self.trainers: dict[str, Trainer] = {}
+        self.recorders: dict[str, Recorder] = {}
+
+    def should_go_on(self) -> bool:
+        trainers = self.trainers.values()
+        return not (trainers and self._training.learns) or any(trainer.is_learning for trainer in trainers)
+
+    def welcome(self, game: BaseEnv, steps: Steps) -> None:
+        """In Unity, a behaviour may first appear well into the game."""
+        if not (newcomers := [behavior for behavior in steps if behavior not in self.recorders]):
+            return
+        known = set(self.trainers)
+        for behavior in newcomers:
+            if (name := behavior_of(behavior)) not in self.trainers:
+                self.trainers[name] = self._make(name, game, behavior)
+            self.recorders[behavior] = Recorder(self.trainers[name].actor, self.trainers[name].settings.time_horizon)
+        if not known:
+            compare_names(self._training.spec.behaviors, self.trainers)
+            self._training.begin()
+        for name in self.trainers.keys() - known:
+            self.trainers[name].announce()
+
+    def report(self, steps: Steps, reported: EnvironmentStats) -> None:
+        for episode in self._progress.follow(steps, reported):
+            trainer = self.trainers[behavior_of(episode.behavior)]
+            trainer.count_episode(episode.reward)
+            trainer.stats.add_stat("Environment/Episode Length", episode.decisions - 1)  # as ML-Agents counts
+        for trainer in self.trainers.values():
+            for name, values in reported.items():
+                for value, how in values:
+                    trainer.stats.add_stat(name, value, how)
+            for name, number in self._curriculum.lessons.items():
+                trainer.stats.set_stat(f"Environment/Lesson Number/{name}", number)
+
+    def forget(self) -> None:
+        self._progress.forget()
+        for behavior, recorder in self.recorders.items():
+            self.trainers[behavior_of(behavior)].learn(recorder.cut())
+            recorder.forget()
+
+    def _make(self, name: str, game: BaseEnv, behavior: str) -> Trainer:
+        training, stats = self._training, Statistics(name, self._writers)
+        settings, rewards = training.settings_for(name), deque[float](maxlen=self._curriculum.episodes_to_judge(name))
+        spec, seed = game.behavior_specs[behavior], training.spec.seed
+        trainer = Trainer(name, settings, spec, seed, self._device, stats, rewards, training.learns)
+        trainer.open(training.run, training.status, training.resumes)
+        return trainer
