@@ -24,11 +24,11 @@ namespace Avrl.Audio
 
         public void Update() => m_Hearing.Decide();
 
-        public void Reset() => m_Hearing.Clear();
+        public void Reset() => m_Hearing.BeginEpisode();
 
         public int Write(ObservationWriter writer)
         {
-            var observation = m_Hearing.Observation;
+            var observation = m_Hearing.ForPolicy;
             for (var i = 0; i < observation.Length; i++)
                 writer[i] = observation[i];
             return observation.Length;

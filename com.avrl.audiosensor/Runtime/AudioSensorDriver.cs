@@ -74,7 +74,7 @@ namespace Avrl.Audio
         static void ClearAll()
         {
             foreach (var sensor in s_Fed)
-                sensor.Hearing.Clear();
+                sensor.Hearing.BeginEpisode();
         }
 
         static void AdmitWaiting()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from avrl.audio import mixer
 from avrl.audio.format import AudioFormat
+from avrl.audio.marks import is_marked, marked
 from avrl.audio.sensor import AudioSensors
 
 DECISIONS = 6
@@ -83,3 +84,13 @@ def test_the_mixers_agree(mixed, index):
     assert np.abs(python - 0.5).max() > 1e-3
     # An observation is half a sample, so this holds the samples to 1e-5.
     np.testing.assert_allclose(csharp["observations"], python, rtol=0, atol=5e-6)
+    first_only = [True] + [False] * (DECISIONS - 1)
+    assert is_marked(np.float32(csharp["observations"]), CASES[index][0].samples).tolist() == first_only
+
+
+def test_the_episode_marks_agree_bit_for_bit(core):
+    rng = np.random.default_rng(0)
+    observations = [floats(rng.random(samples)) for samples in (1, 2, 7, 8, 9, 100) for _ in range(20)]
+    observations += [[value] * 10 for value in (0.0, 0.5, 1.0)]
+    expected = [marked(np.float32([each]), len(each))[0].tolist() for each in observations]
+    assert core("Mark", observations) == expected

@@ -51,11 +51,11 @@ static class HearingTests
             game.Decide(ear);
             game.Step(2);
             source.Clip.Samples.AsSpan().Clear();
-            ear.Hearing.Clear();
+            ear.Hearing.BeginEpisode();
             Check.That(ear.Hearing.Level == 0 && ear.Hearing.Observation.ToArray().All(value => value == 0.5f));
             Check.That(game.Decide(ear).All(value => value == 0.5f));
             Check.That(game.Gain(teammate) > 0.9f, "another agent's episode goes on");
-            ear.Hearing.Clear();
+            ear.Hearing.BeginEpisode();
             game.World.PlayOneShot(Emission.At(Vector3.Zero), Game.Constant());
             Check.That(game.Gain(ear) > 0.4f, "a sound of the new episode is heard");
         }

@@ -87,7 +87,7 @@ static class ListenerTests
         var tap = new OutputTap(output, hearing);
         tap.EndFrame();
         tap.Step();
-        hearing.Clear();
+        hearing.BeginEpisode();
         // The old pose lasts to the end of the frame, and through the block being mixed then.
         var oldPoseUntil = output.Mixed + 4 * 1024;
         output.Sample = frame => frame < oldPoseUntil ? 1 : 0.25f;

@@ -35,6 +35,14 @@ static class MixerCommands
     public static object Mix(Vector[] vectors) =>
         vectors.Select(vector => new { vector.Format.Name, Observations = Observe(vector).ToArray() });
 
+    /// <summary>Each observation is one decision. Doubles go through JSON with every bit of a float.</summary>
+    [Command]
+    public static object Mark(float[][] observations) => observations.Select(observation =>
+    {
+        EpisodeMark.Put(observation, observation.Length);
+        return observation.Select(value => (double)value);
+    });
+
     static IEnumerable<float[]> Observe(Vector vector)
     {
         var game = new Game();
@@ -54,7 +62,8 @@ static class MixerCommands
             ear.CountWalls = (_, source) => vector.Sources[System.Array.IndexOf(sources, source)].Walls[decision];
             foreach (var (source, given) in sources.Zip(vector.Sources))
                 source.Emission.Position = new Vector3(given.Positions[decision]);
-            yield return game.Decide(ear);
+            game.Decide(ear);
+            yield return ear.Hearing.ForPolicy.ToArray();
         }
     }
 }

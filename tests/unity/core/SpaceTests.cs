@@ -128,7 +128,7 @@ static class SpaceTests
                 foreach (var ear in ears)
                     ear.Hearing.Decide();
             }
-            ears[0].Hearing.Clear();
+            ears[0].Hearing.BeginEpisode();
             return GC.GetAllocatedBytesForCurrentThread() - before;
         }
 

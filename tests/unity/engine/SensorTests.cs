@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using Avrl.Audio;
+using Avrl.Audio.Core;
 using Unity.MLAgents.Sensors;
 
 /// <summary>The real component and ML-Agents' real classes, as far as they run without the native engine.</summary>
@@ -18,7 +19,33 @@ static class SensorTests
         Check.That(component.Source == AudioSensorSource.Listener && sensor.GetName() == "AudioSensor_2ch");
         Check.That(sensor.GetObservationSpec().Rank == 1);
         Check.That(sensor.GetCompressionSpec().SensorCompressionType == SensorCompressionType.None);
-        Check.Same(Written(sensor), Enumerable.Repeat(0.5f, 100));
+        Check.Same(Written(sensor), Marked(Enumerable.Repeat(0.5f, 100)));
+    }
+
+    [Test]
+    public static void OnlyAnEpisodesFirstObservationIsMarked()
+    {
+        var component = With(("m_History", 2));
+        // As the Inspector does, every use replaces the sensor.
+        ISensor Sensor() => component.CreateSensors().Single();
+        Sensor();
+        for (var episode = 0; episode < 3; episode++)
+        {
+            for (var decision = 0; decision < 4; decision++)
+            {
+                // The second episode's first decision comes in the step of the ending, and so hears nothing.
+                if ((episode, decision) != (1, 0))
+                    Hear(component, 0.25f, 0.5f);
+                if (decision == 2)
+                    component.Hearing.Clear();
+                Sensor().Update();
+                var heard = component.Observation.ToArray();
+                Check.That(heard.All(value => value * 8 % 1 == 0), "the history has no mark");
+                for (var write = 0; write < 2; write++)
+                    Check.Same(Written(Sensor()), decision == 0 ? Marked(heard) : heard);
+            }
+            Sensor().Reset();
+        }
     }
 
     [Test]
@@ -29,14 +56,14 @@ static class SensorTests
         Hear(component, 0.2f, -0.6f);
         sensor.Update();
         var expected = Enumerable.Repeat(0.6f, 50).Concat(Enumerable.Repeat(0.2f, 50));
-        Check.Same(Written(sensor), expected, 1e-6);
+        Check.Same(Written(sensor), expected, 4e-6);
         Hear(component, 1, 1);
-        Check.Same(Written(sensor), expected, 1e-6);
+        Check.Same(Written(sensor), expected, 4e-6);
         Check.Near(component.Level, Math.Sqrt(0.2));
         Check.Near(component.Balance, 0.5);
         sensor.Reset();
         sensor.Update();
-        Check.Same(Written(sensor), Enumerable.Repeat(0.5f, 100));
+        Check.Same(Written(sensor), Marked(Enumerable.Repeat(0.5f, 100)));
     }
 
     [Test]
@@ -69,13 +96,24 @@ static class SensorTests
     {
         var component = With(("m_Samples", 2));
         var stacked = new StackingSensor(component.CreateSensors().Single(), 2);
-        foreach (var sample in new[] { 0.2f, 0.4f })
+        var first = Marked(new[] { 0.625f, 0.375f });
+        for (var episode = 0; episode < 2; episode++, stacked.Reset())
         {
-            Hear(component, sample, -sample);
+            Hear(component, 0.25f, -0.25f);
             stacked.Update();
-            Written(stacked);
+            Check.Same(Written(stacked), new float[2].Concat(first));
+            Hear(component, 0.5f, -0.5f);
+            stacked.Update();
+            Check.Same(Written(stacked), first.Concat(new[] { 0.75f, 0.25f }));
         }
-        Check.Same(Written(stacked), new[] { 0.6f, 0.4f, 0.7f, 0.3f }, 1e-6);
+    }
+
+    static float[] Marked(IEnumerable<float> observation)
+    {
+        var marked = observation.ToArray();
+        EpisodeMark.Put(marked, marked.Length);
+        Check.That(!marked.SequenceEqual(observation));
+        return marked;
     }
 
     static AudioSensorComponent With(params (string field, object value)[] serialized)

@@ -27,8 +27,8 @@ namespace Avrl.Audio.Core
                 (m_Left[size], m_Right[size]) = (new float[k_ShortestRead << size], new float[k_ShortestRead << size]);
             // The engine starts to record its output at the first read.
             output.Read(m_Left[k_ReadSizes - 1], m_Right[k_ReadSizes - 1]);
-            hearing.Cleared = () => m_EpisodeIsNew = m_PoseIsUnsent = true;
-            hearing.Cleared();
+            hearing.EpisodeBegan = () => m_EpisodeIsNew = m_PoseIsUnsent = true;
+            hearing.EpisodeBegan();
         }
 
         /// <summary>Call after each frame: only then does the engine's mixer learn where things have moved.</summary>

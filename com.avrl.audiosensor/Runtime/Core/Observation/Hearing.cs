@@ -9,18 +9,33 @@ namespace Avrl.Audio.Core
 
         readonly IWindow[] m_Windows;
         readonly float[] m_Observation;
+        readonly float[] m_Marked;
         readonly float[] m_Mono = new float[256];
         readonly Func<bool> m_IsPresent;
         double m_LeftEnergy;
         double m_RightEnergy;
         long m_Frames;
+        long m_DecisionsInEpisode;
 
         /// <summary>Tells whatever feeds it that an episode has begun.</summary>
-        internal Action Cleared;
+        internal Action EpisodeBegan;
 
         public AudioFormat Format { get; }
 
         public ReadOnlySpan<float> Observation => m_Observation;
+
+        /// <summary>The observation as the policy gets it: an episode's first has the <see cref="EpisodeMark"/>.</summary>
+        public ReadOnlySpan<float> ForPolicy
+        {
+            get
+            {
+                if (m_DecisionsInEpisode > 1)
+                    return m_Observation;
+                Observation.CopyTo(m_Marked);
+                EpisodeMark.Put(m_Marked, Format.Samples);
+                return m_Marked;
+            }
+        }
 
         /// <summary>RMS at the left ear between the last two decisions.</summary>
         public float LeftLevel { get; private set; }
@@ -39,7 +54,7 @@ namespace Avrl.Audio.Core
         public Hearing(AudioFormat format, Func<bool> isPresent = null)
         {
             (Format, m_IsPresent) = (format, isPresent);
-            m_Observation = new float[format.Size];
+            (m_Observation, m_Marked) = (new float[format.Size], new float[format.Size]);
             m_Windows = new IWindow[format.Channels];
             for (var channel = 0; channel < format.Channels; channel++)
                 m_Windows[channel] =
@@ -73,6 +88,7 @@ namespace Avrl.Audio.Core
         /// </summary>
         public void Decide()
         {
+            m_DecisionsInEpisode++;
             if (m_Frames == 0)
                 return;
             m_Observation.AsSpan(Format.Samples).CopyTo(m_Observation);
@@ -87,14 +103,20 @@ namespace Avrl.Audio.Core
             (m_LeftEnergy, m_RightEnergy, m_Frames) = (0, 0, 0);
         }
 
-        /// <summary>Forgets everything, as a new episode must.</summary>
+        public void BeginEpisode()
+        {
+            Clear();
+            m_DecisionsInEpisode = 0;
+            EpisodeBegan?.Invoke();
+        }
+
+        /// <summary>Forgets all that was heard. The episode, and with it the model's memory, goes on.</summary>
         public void Clear()
         {
             m_Observation.AsSpan().Fill(Silence);
             foreach (var window in m_Windows)
                 window.Clear();
             (m_LeftEnergy, m_RightEnergy, m_Frames, LeftLevel, RightLevel) = (0, 0, 0, 0, 0);
-            Cleared?.Invoke();
         }
 
         static float Energy(ReadOnlySpan<float> sound)

@@ -43,15 +43,15 @@ namespace Avrl.Audio.Core
         public void Add(Ear ear)
         {
             m_Ears.Add(ear);
-            ear.Hearing.Cleared = () => ear.BeginEpisode(m_OneShotsPlayed);
-            ear.Hearing.Cleared();
+            ear.Hearing.EpisodeBegan = () => ear.BeginEpisode(m_OneShotsPlayed);
+            ear.Hearing.EpisodeBegan();
         }
 
         public void Remove(Ear ear)
         {
             m_Ears.Remove(ear);
             m_Departed.Add(ear);
-            ear.Hearing.Cleared = null;
+            ear.Hearing.EpisodeBegan = null;
         }
 
         /// <summary>The game has just started this active source.</summary>
