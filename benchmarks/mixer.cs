@@ -40,16 +40,16 @@ static class MixerBenchmark
     static void Measure(string title, int areas, float distance = 10, int walls = 0)
     {
         var random = new Random(0);
+        float Draw() => (float)random.NextDouble();
         var clips = Enumerable.Range(0, k_Sources)
-            .Select(_ => new Clip(Enumerable.Range(0, 44100).Select(_ => random.NextSingle() - 0.5f).ToArray(), 44100))
+            .Select(_ => new Clip(Enumerable.Range(0, 44100).Select(_ => Draw() - 0.5f).ToArray(), 44100))
             .ToArray();
         var keys = Enumerable.Range(0, areas).Select(_ => new object()).ToArray();
         var sources = Enumerable.Range(0, areas * k_Sources).Select(i =>
         {
             var source = new Loop
             {
-                Player =
-                    new PlayerState { Clip = clips[i % k_Sources], Loop = true, Pitch = 0.5f + random.NextSingle() },
+                Player = new PlayerState { Clip = clips[i % k_Sources], Loop = true, Pitch = 0.5f + Draw() },
                 Emission = Emission.At(distance * new Vector3(MathF.Cos(i), 0, MathF.Sin(i)), keys[i / k_Sources]),
             };
             source.Emission.Rolloff = Rolloff.Linear;
@@ -58,7 +58,7 @@ static class MixerBenchmark
         var ears = Enumerable.Range(0, k_Agents).Select(i => new Ear(new Hearing(new AudioFormat()))
         {
             Area = keys[i % areas],
-            Position = new Vector3(random.NextSingle(), 0, random.NextSingle()),
+            Position = new Vector3(Draw(), 0, Draw()),
             CountWalls = walls > 0 ? (_, _) => walls : null,
         }).ToArray();
         var world = new SoundWorld(() => 0, enginePlays: false);
@@ -89,13 +89,13 @@ static class MixerBenchmark
         Array.Sort(seconds);
         var speed = k_Decisions * k_StepsPerDecision * k_StepTime / seconds[k_Repeats / 2];
         var level = ears[0].Hearing.Level;
-        Console.WriteLine($"  {title,-30}{speed,6:F0}x real time, {allocated} bytes allocated, level {level:F2}");
+        Console.WriteLine($"  {title,-30}{speed,6:F1}x real time, {allocated} bytes allocated, level {level:F2}");
     }
 
     /// <summary>CPU time of this thread, which other work on the machine does not add to.</summary>
     static double ThreadSeconds()
     {
-        if (ClockGetTime(OperatingSystem.IsMacOS() ? 16 : 3, out var time) != 0)
+        if (ClockGetTime(RuntimeInformation.IsOSPlatform(OSPlatform.OSX) ? 16 : 3, out var time) != 0)
             throw new PlatformNotSupportedException("This system has no CLOCK_THREAD_CPUTIME_ID.");
         return time.Seconds + time.Nanoseconds / 1e9;
     }

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = ROOT / "com.avrl.audiosensor"
 PROJECT = ROOT / "UnityProject"
 DEFINITIONS = {path.stem: path for folder in (PACKAGE, PROJECT / "Assets") for path in folder.rglob("*.asmdef")}
+UNITY_PROFILE = "NETStandard.Library.Ref"
 
 _BUILT_IN_MODULES = {"core", "sharedinternals", "inputlegacy"}
 _RUNTIME = {
@@ -57,15 +58,15 @@ class Build:
             if not definition.get("noEngineReferences"):
                 references += self._engine_modules(name)
             # Unity hides CS0649, "never assigned", for serialized fields.
-            flags = ["-target:library", "-nowarn:CS0649"]
-            _compile(output, sources_of(name), references + _pack("NETStandard.Library.Ref"), flags)
+            flags = ["-target:library", "-nowarn:CS0649", *["-unsafe"] * definition.get("allowUnsafeCode", False)]
+            _compile(output, sources_of(name), references + _pack(UNITY_PROFILE), flags)
         return output
 
-    def program(self, name, sources, assemblies):
+    def program(self, name, sources, assemblies, profile="Microsoft.NETCore.App.Ref"):
         """Compiles a console program and returns its command line."""
         references = [self.assembly(other) for other in assemblies]
         output = self.folder / f"{name}.dll"
-        _compile(output, sources, references + _pack("Microsoft.NETCore.App.Ref"), ["-target:exe"])
+        _compile(output, sources, references + _pack(profile), ["-target:exe"])
         output.with_suffix(".runtimeconfig.json").write_text(json.dumps({"runtimeOptions": _RUNTIME}))
         return ["dotnet", str(output)]
 

@@ -65,8 +65,8 @@ namespace Avrl.Audio.Core
         public void Hear(ReadOnlySpan<float> left, ReadOnlySpan<float> right)
         {
             m_Frames += left.Length;
-            m_LeftEnergy += Energy(left);
-            m_RightEnergy += Energy(right);
+            m_LeftEnergy += SampleLoops.Energy(left);
+            m_RightEnergy += SampleLoops.Energy(right);
             if (Format.Channels == 2)
             {
                 m_Windows[0].Add(left);
@@ -76,8 +76,7 @@ namespace Avrl.Audio.Core
             for (var start = 0; start < left.Length; start += m_Mono.Length)
             {
                 var mono = m_Mono.AsSpan(0, Math.Min(m_Mono.Length, left.Length - start));
-                for (var i = 0; i < mono.Length; i++)
-                    mono[i] = (left[start + i] + right[start + i]) / 2;
+                SampleLoops.Mean(left.Slice(start), right.Slice(start), mono);
                 m_Windows[0].Add(mono);
             }
         }
@@ -117,14 +116,6 @@ namespace Avrl.Audio.Core
             foreach (var window in m_Windows)
                 window.Clear();
             (m_LeftEnergy, m_RightEnergy, m_Frames, LeftLevel, RightLevel) = (0, 0, 0, 0, 0);
-        }
-
-        static float Energy(ReadOnlySpan<float> sound)
-        {
-            var sum = 0f;
-            foreach (var sample in sound)
-                sum += sample * sample;
-            return sum;
         }
     }
 }

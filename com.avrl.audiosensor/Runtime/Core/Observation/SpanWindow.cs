@@ -43,10 +43,7 @@ namespace Avrl.Audio.Core
             {
                 var start = (int)((long)slice * m_Count / samples.Length);
                 var stop = (int)((slice + 1L) * m_Count / samples.Length);
-                var peak = 0f;
-                foreach (var sample in m_Peaks.AsSpan(start, Math.Max(stop - start, 1)))
-                    peak = Larger(peak, sample);
-                samples[slice] = peak;
+                samples[slice] = SampleLoops.Peak(m_Peaks, start, Math.Max(stop - start, 1));
             }
             Clear();
         }

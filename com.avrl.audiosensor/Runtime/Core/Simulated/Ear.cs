@@ -66,7 +66,7 @@ namespace Avrl.Audio.Core
         }
 
         internal void Add(ReadOnlySpan<float> voice, float leftGain, float rightGain) =>
-            Mixer.Add(voice, leftGain, rightGain, m_Left, m_Right);
+            SampleLoops.Add(voice, leftGain, rightGain, m_Left, m_Right);
 
         internal void EndBlock() => Hearing.Hear(m_Left.AsSpan(0, Frames), m_Right.AsSpan(0, Frames));
 

@@ -19,9 +19,7 @@ namespace Avrl.Audio.Core
             var gain = ear.WallGain * (1 - pole);
             for (var wall = 0; wall < walls; wall++)
             {
-                var output = wall < continuing ? m_Outputs[wall] : 0;
-                for (var i = 0; i < sound.Length; i++)
-                    sound[i] = output = pole * output + gain * sound[i];
+                var output = SampleLoops.LowPass(sound, pole, gain, wall < continuing ? m_Outputs[wall] : 0);
                 // Left to decay through silence, the state would stay denormal, which is slow.
                 m_Outputs[wall] = Math.Abs(output) < 1e-20f ? 0 : output;
             }
