@@ -25,7 +25,7 @@ static class MixerBenchmark
 
         public override Emission ReadEmission() => Emission;
 
-        public override void WarnOfHiddenSound() { }
+        public override void ReportHiddenSound() { }
     }
 
     static void Main()

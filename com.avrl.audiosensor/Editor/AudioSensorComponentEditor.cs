@@ -1,3 +1,5 @@
+using System.Collections.Generic;
+using Avrl.Audio.Core;
 using UnityEditor;
 using UnityEngine;
 
@@ -8,12 +10,14 @@ namespace Avrl.Audio.Editor
     sealed class AudioSensorComponentEditor : UnityEditor.Editor
     {
         const float k_WaveformHeight = 40;
-        const float k_QuietestDecibels = -60;
+        const double k_SecondsBetweenSearches = 2;
         static readonly Color k_Background = new Color(0.12f, 0.12f, 0.12f);
         static readonly Color k_Wave = new Color(0.3f, 0.8f, 0.4f);
 
         readonly SetupCheck m_Check = new SetupCheck();
         string m_Fault;
+        List<Finding> m_Findings = new List<Finding>();
+        double m_NextSearch;
 
         public override bool RequiresConstantRepaint() => Application.isPlaying;
 
@@ -22,16 +26,42 @@ namespace Avrl.Audio.Editor
             var sensor = (AudioSensorComponent)target;
             serializedObject.Update();
             DrawSettings(sensor);
-            serializedObject.ApplyModifiedProperties();
+            if (serializedObject.ApplyModifiedProperties())
+                m_NextSearch = 0;
             if (serializedObject.isEditingMultipleObjects)
                 return;
             // IMGUI needs the same controls in the layout pass and in the pass that follows it.
             if (Event.current.type == EventType.Layout)
-                m_Fault = m_Check.Of(sensor);
+                Check(sensor);
+            foreach (var finding in m_Findings)
+                DrawFinding(finding);
             if (m_Fault != null)
                 EditorGUILayout.HelpBox(m_Fault, MessageType.Error);
             else if (sensor.FormatFault == null)
                 DrawHearing(sensor);
+        }
+
+        void Check(AudioSensorComponent sensor)
+        {
+            m_Fault = m_Check.Of(sensor);
+            if (EditorApplication.timeSinceStartup < m_NextSearch)
+                return;
+            m_Findings = SoundCheck.Find(new[] { sensor });
+            m_NextSearch = EditorApplication.timeSinceStartup + k_SecondsBetweenSearches;
+        }
+
+        void DrawFinding(Finding finding)
+        {
+            using var row = new EditorGUILayout.HorizontalScope();
+            var type = finding.Sound.IsAlwaysMissed ? MessageType.Error : MessageType.Warning;
+            EditorGUILayout.HelpBox(finding.ToString(), type);
+            if (!GUILayout.Button("Dismiss", GUILayout.ExpandWidth(false)))
+                return;
+            var dismissed = serializedObject.FindProperty("m_Dismissed");
+            dismissed.arraySize++;
+            dismissed.GetArrayElementAtIndex(dismissed.arraySize - 1).stringValue = finding.Place;
+            serializedObject.ApplyModifiedProperties();
+            m_NextSearch = 0;
         }
 
         void DrawSettings(AudioSensorComponent sensor)
@@ -44,11 +74,18 @@ namespace Avrl.Audio.Editor
                 Draw("m_History", "m_NamePrefix");
             }
             Draw("m_AudioProbability");
-            if (sensor.Source != AudioSensorSource.Simulated)
-                return;
-            Draw("m_Area", "m_WallLayers");
-            if (sensor.WallLayers.value != 0)
-                Draw("m_WallGain", "m_WallCutoff");
+            if (sensor.Source == AudioSensorSource.Listener)
+            {
+                Draw("m_TrainInRealTime", "m_AllowListenerElsewhere", "m_AllowSeveralListeners", "m_AllowSilence");
+            }
+            else
+            {
+                Draw("m_Area", "m_WallLayers");
+                if (sensor.WallLayers.value != 0)
+                    Draw("m_WallGain", "m_WallCutoff");
+                Draw("m_IgnoredLayers", "m_IgnoredGroups", "m_MixerVolumes");
+            }
+            Draw("m_Dismissed");
         }
 
         void Draw(params string[] fields)
@@ -63,8 +100,6 @@ namespace Avrl.Audio.Editor
             EditorGUILayout.LabelField("Observation", $"{sensor.SensorName}, {format.Size} floats");
             if (sensor.Source == AudioSensorSource.Simulated)
                 EditorGUILayout.LabelField("Area", area != null ? area.name : "None: sources outside all areas");
-            else if (sensor.Owner.GetComponentInChildren<AudioListener>(true) == null)
-                EditorGUILayout.HelpBox("It hears from the Audio Listener, not from here.", MessageType.Warning);
             if (!Application.IsPlaying(sensor) || sensor.Hearing == null)
                 return;
             var newest = sensor.Observation.Slice(format.Size - format.Samples);
@@ -89,10 +124,8 @@ namespace Avrl.Audio.Editor
 
         static void DrawLevel(string ear, float level)
         {
-            var decibels = 20 * Mathf.Log10(level);
-            var text = level > 0 ? $"{ear}: {decibels:F1} dB" : $"{ear}: silent";
-            var fill = Mathf.InverseLerp(k_QuietestDecibels, 0, decibels);
-            EditorGUI.ProgressBar(EditorGUILayout.GetControlRect(), fill, text);
+            var text = level > 0 ? $"{ear}: {20 * Mathf.Log10(level):F1} dB" : $"{ear}: silent";
+            EditorGUI.ProgressBar(EditorGUILayout.GetControlRect(), HearingGizmo.Loudness(level), text);
         }
     }
 }

@@ -1,18 +1,22 @@
 using System;
+using System.Collections.Generic;
 using Avrl.Audio.Core;
 using Unity.MLAgents;
 using Unity.MLAgents.Sensors;
 using UnityEngine;
+using UnityEngine.Audio;
 
 namespace Avrl.Audio
 {
     /// <summary>Gives an agent ears at this object's position, with the right ear along its x axis.</summary>
-    [AddComponentMenu("ML Agents/Audio Sensor", 50)]
+    [AddComponentMenu("ML Agents/Audio Sensor", 50), Manual]
+    // After an Agent, and before a Training Area Replicator, which a Listener sensor must stop.
+    [DefaultExecutionOrder(-20)]
     public sealed class AudioSensorComponent : SensorComponent
     {
         [SerializeField]
-        [Tooltip("Listener: the game's final mix, for one agent in real time. Simulated: each agent hears the " +
-            "AudioSources of its own training area, at any time scale.")]
+        [Tooltip("Listener: the game's final mix, for one agent. Simulated: each agent hears the AudioSources of " +
+            "its own training area, at any time scale.")]
         AudioSensorSource m_Source = AudioSensorSource.Listener;
 
         [SerializeField, Min(1), Delayed, Tooltip("Floats of one decision, both ears together.")]
@@ -43,7 +47,7 @@ namespace Avrl.Audio
         [Tooltip("The object that holds this agent's training area. Empty: the agent's top-most parent.")]
         Transform m_Area;
 
-        [SerializeField, Tooltip("Colliders on these layers muffle the sounds behind them. Nothing: no occlusion.")]
+        [SerializeField, Tooltip("2D and 3D colliders on these layers muffle the sounds behind them.")]
         LayerMask m_WallLayers;
 
         [SerializeField, Range(0, 1), Tooltip("Each wall multiplies the amplitude by this.")]
@@ -51,6 +55,30 @@ namespace Avrl.Audio
 
         [SerializeField, Min(1), Tooltip("Hz. Each wall is a one-pole low-pass filter with this cutoff.")]
         float m_WallCutoff = Ear.DefaultWallCutoff;
+
+        [SerializeField, Tooltip("Sources on these layers are not heard.")]
+        LayerMask m_IgnoredLayers;
+
+        [SerializeField, Tooltip("Sources that play into these mixer groups, or those below them, are not heard.")]
+        List<AudioMixerGroup> m_IgnoredGroups = new List<AudioMixerGroup>();
+
+        [SerializeField, Tooltip("The mixer groups whose exposed volumes the agent's hearing follows.")]
+        List<MixerVolume> m_MixerVolumes = new List<MixerVolume>();
+
+        [SerializeField, Tooltip("Methods, classes, namespaces and objects whose sounds the agent need not hear.")]
+        List<string> m_Dismissed = new List<string>();
+
+        [SerializeField, Tooltip("Keeps training at the speed of play, with sound from the speakers.")]
+        bool m_TrainInRealTime;
+
+        [SerializeField, Tooltip("The agent is meant to hear from an Audio Listener that is not on it.")]
+        bool m_AllowListenerElsewhere;
+
+        [SerializeField, Tooltip("The scene is meant to have several enabled Audio Listeners.")]
+        bool m_AllowSeveralListeners;
+
+        [SerializeField, Tooltip("The game's sound is meant to be muted or paused for long.")]
+        bool m_AllowSilence;
 
         /// <summary>Where the sound comes from. Set it before the agent is first enabled.</summary>
         public AudioSensorSource Source { get => m_Source; set => Reshape(ref m_Source, value); }
@@ -87,6 +115,30 @@ namespace Avrl.Audio
 
         /// <summary>Hz of each wall's low-pass filter.</summary>
         public float WallCutoff { get => m_WallCutoff; set => m_WallCutoff = Within(value, 1, AudioFormat.MaxRate); }
+
+        /// <summary>The layers whose sources the Simulated source leaves out.</summary>
+        public LayerMask IgnoredLayers { get => m_IgnoredLayers; set => m_IgnoredLayers = value; }
+
+        /// <summary>The mixer groups that the Simulated source leaves out, with those below them.</summary>
+        public List<AudioMixerGroup> IgnoredGroups => m_IgnoredGroups;
+
+        /// <summary>The exposed mixer volumes that the Simulated source follows.</summary>
+        public List<MixerVolume> MixerVolumes => m_MixerVolumes;
+
+        /// <summary>Methods, classes, namespaces and objects whose sounds the agent need not hear.</summary>
+        public List<string> Dismissed => m_Dismissed;
+
+        /// <summary>Keeps the Listener source's training at the speed of play, with sound from the speakers.</summary>
+        public bool TrainInRealTime { get => m_TrainInRealTime; set => m_TrainInRealTime = value; }
+
+        /// <summary>The agent is meant to hear from an Audio Listener that is not on it.</summary>
+        public bool AllowListenerElsewhere { get => m_AllowListenerElsewhere; set => m_AllowListenerElsewhere = value; }
+
+        /// <summary>The scene is meant to have several enabled Audio Listeners.</summary>
+        public bool AllowSeveralListeners { get => m_AllowSeveralListeners; set => m_AllowSeveralListeners = value; }
+
+        /// <summary>The game's sound is meant to be muted or paused for long.</summary>
+        public bool AllowSilence { get => m_AllowSilence; set => m_AllowSilence = value; }
 
         /// <summary>The name that the trainer sees. It carries the layout.</summary>
         public string SensorName => m_NamePrefix + Format.Name;
@@ -133,6 +185,8 @@ namespace Avrl.Audio
         public override ISensor[] CreateSensors()
         {
             Hearing ??= new Hearing(Format, IsAudioPresent);
+            // An agent that is spawned begins its episode, and may play a sound, before this component is enabled.
+            AudioSensorDriver.Announce(this);
             return new ISensor[] { new AudioSensor(Hearing, SensorName) };
         }
 
@@ -140,7 +194,7 @@ namespace Avrl.Audio
 
         void OnDisable() => AudioSensorDriver.Remove(this);
 
-        void LateUpdate() => AudioSensorDriver.EndFrame(this);
+        void OnDrawGizmosSelected() => HearingGizmo.Draw(this);
 
         void OnValidate()
         {

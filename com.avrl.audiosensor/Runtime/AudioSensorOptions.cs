@@ -3,7 +3,7 @@ namespace Avrl.Audio
     /// <summary>Where an audio sensor's sound comes from.</summary>
     public enum AudioSensorSource
     {
-        /// <summary>The AudioListener's real output: the game's final mix, for one agent, in real time.</summary>
+        /// <summary>The AudioListener's real output: the game's final mix, for one agent.</summary>
         Listener = 0,
 
         /// <summary>A mix of the training area's AudioSources, for any number of agents, at any time scale.</summary>

@@ -1,4 +1,5 @@
 using System.Collections.Generic;
+using System.Linq;
 using UnityEngine;
 using UnityEngine.SceneManagement;
 
@@ -11,6 +12,10 @@ namespace Avrl.Audio
         readonly List<T> m_UnderRoot = new List<T>();
         readonly List<T> m_Found = new List<T>();
         Scene m_Persistent;
+
+        /// <summary>Every one in a scene. This allocates, so it is not for every step.</summary>
+        public static IEnumerable<T> EvenInactive() =>
+            Resources.FindObjectsOfTypeAll<T>().Where(component => component.gameObject.scene.IsValid());
 
         /// <summary>The list is reused by the next call.</summary>
         public List<T> Find()

@@ -28,7 +28,8 @@ namespace Avrl.Audio
         /// <summary>Like <see cref="AudioSource.PlayOneShot(AudioClip, float)"/>: plays a clip on top.</summary>
         public static void PlayOneShot(AudioSource source, AudioClip clip, float volumeScale = 1)
         {
-            RequireClip(clip);
+            if (IsMissing(clip))
+                return;
             // At 20 times real time, the engine's copies would pile up and take the voices of other sources.
             var inEngine = AudioSensorDriver.EngineIsHeard;
             if (inEngine)
@@ -47,7 +48,8 @@ namespace Avrl.Audio
         /// <param name="volume">From 0 to 1.</param>
         public static void PlayClipAtPoint(AudioClip clip, Vector3 position, Transform inArea, float volume = 1)
         {
-            RequireClip(clip);
+            if (IsMissing(clip))
+                return;
             var feed = AudioSensorDriver.Simulated;
             var emission = Emission.At(position.ToNumerics(), feed?.AreaOf(inArea), volume);
             feed?.World.PlayOneShot(emission, feed.Clips.Get(clip));
@@ -65,10 +67,11 @@ namespace Avrl.Audio
         static SimulatedFeed FeedOf(AudioSource source) =>
             source.enabled && source.gameObject.activeInHierarchy ? AudioSensorDriver.Simulated : null;
 
-        static void RequireClip(AudioClip clip)
+        static bool IsMissing(AudioClip clip)
         {
             if (clip == null)
-                throw new System.ArgumentNullException(nameof(clip), "There is no clip to play. Assign one.");
+                Debug.LogWarning("SimulatedAudio was given no clip to play. Assign one.");
+            return clip == null;
         }
     }
 }

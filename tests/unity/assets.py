@@ -6,11 +6,13 @@ from typing import NamedTuple
 import yaml
 from unity.csharp import PACKAGE, PROJECT
 
+SAMPLES = sorted((PACKAGE / "Samples~").iterdir())
 HEADER = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n"
 # From the .meta files of com.unity.ml-agents.
 ML_AGENTS_SCRIPTS = {
     "5d1c4e0b1822b495aa52bc52839ecb30": "BehaviorParameters",
     "282f342c2ab144bf38be65d4d0c4e07d": "CameraSensorComponent",
+    "3a5c9d521e5ef4759a8246a07d52221e": "DecisionRequester",
 }
 
 
@@ -58,7 +60,7 @@ def _is_imported(relative):
 
 FILES = [
     path
-    for folder in (PACKAGE, PROJECT / "Assets")
+    for folder in (PACKAGE, *SAMPLES, PROJECT / "Assets")
     for path in sorted(folder.rglob("*"))
     if _is_imported(path.relative_to(folder))
 ]

@@ -47,5 +47,6 @@ def core(build):
 
 @pytest.fixture(scope="session")
 def engine(unity_build):
-    ours = ["Avrl.Audio.Core", "Avrl.Audio", "Avrl.FourRooms"]
-    return _console(unity_build, "Avrl.Audio.Tests", "engine", [*ours, "Unity.ML-Agents", "UnityEngine.CoreModule"])
+    ours = ["Avrl.Audio.Core", "Avrl.Audio", "Avrl.FourRooms", "Avrl.Samples.FindTheBeacon"]
+    unitys = ["Unity.ML-Agents", "UnityEngine.CoreModule", "UnityEngine.AudioModule"]
+    return _console(unity_build, "Avrl.Audio.Tests", "engine", ours + unitys)

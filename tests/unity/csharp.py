@@ -52,14 +52,23 @@ class Build:
         if name not in DEFINITIONS:
             return self.managed / f"{name}.dll"
         output = self.folder / f"{name}.dll"
-        if not output.exists():
-            definition = json.loads(DEFINITIONS[name].read_text())
-            references = [self.assembly(other) for other in definition["references"]]
-            if not definition.get("noEngineReferences"):
-                references += self._engine_modules(name)
-            # Unity hides CS0649, "never assigned", for serialized fields.
-            flags = ["-target:library", "-nowarn:CS0649", *["-unsafe"] * definition.get("allowUnsafeCode", False)]
-            _compile(output, sources_of(name), references + _pack(UNITY_PROFILE), flags)
+        if output.exists():
+            return output
+        definition = json.loads(DEFINITIONS[name].read_text())
+        # Optional modules count as installed, so that the code for them is compiled too.
+        optional = {each["name"]: each["define"] for each in definition.get("versionDefines", [])}
+        modules = [] if definition.get("noEngineReferences") else self._engine_modules(name, optional)
+        flags = [f"-define:{symbol}" for symbol in optional.values()]
+        if definition.get("allowUnsafeCode"):
+            flags.append("-unsafe")
+        return self.library(name, sources_of(name), definition["references"] + modules, flags)
+
+    def library(self, name, sources, assemblies, flags=()):
+        """Compiles scripts as a game's are, and returns the assembly's path."""
+        output = self.folder / f"{name}.dll"
+        references = [self.assembly(other) for other in assemblies] + _pack(UNITY_PROFILE)
+        # Unity hides CS0649, "never assigned", for serialized fields.
+        _compile(output, sources, references, ["-target:library", "-nowarn:CS0649", *flags])
         return output
 
     def program(self, name, sources, assemblies, profile="Microsoft.NETCore.App.Ref"):
@@ -70,13 +79,14 @@ class Build:
         output.with_suffix(".runtimeconfig.json").write_text(json.dumps({"runtimeOptions": _RUNTIME}))
         return ["dotnet", str(output)]
 
-    def _engine_modules(self, name):
+    def _engine_modules(self, name, optional):
         manifest = (
             PACKAGE / "package.json" if PACKAGE in DEFINITIONS[name].parents else PROJECT / "Packages/manifest.json"
         )
-        declared = {key.removeprefix("com.unity.modules.") for key in json.loads(manifest.read_text())["dependencies"]}
+        packages = [*json.loads(manifest.read_text())["dependencies"], *optional]
+        declared = {package.removeprefix("com.unity.modules.") for package in packages}
         return [
-            path
+            path.stem
             for path in sorted(self.managed.glob("UnityEngine.*Module.dll"))
             if path.stem.removeprefix("UnityEngine.").removesuffix("Module").lower() in declared | _BUILT_IN_MODULES
         ]
@@ -88,7 +98,7 @@ def _pack(name):
 
 
 def _compile(output, sources, references, flags):
-    arguments = [*flags, "-nologo", "-nostdlib", "-langversion:9", "-optimize", "-warnaserror", "-preferreduilang:en"]
+    arguments = ["-nologo", "-nostdlib", "-langversion:9", "-optimize", "-warnaserror", "-preferreduilang:en", *flags]
     arguments += [f'-out:"{output}"', *(f'-r:"{path}"' for path in references), *(f'"{path}"' for path in sources)]
     response = output.with_suffix(".rsp")
     response.write_text("\n".join(arguments), encoding="utf-8")

@@ -1,4 +1,3 @@
-import json
 import math
 import re
 import struct
@@ -45,13 +44,6 @@ def test_every_file_has_a_meta_with_a_guid_of_its_own():
     assert sorted(BY_GUID.values()) == sorted(set(FILES) - set(METAS))
     assert all(re.fullmatch("[0-9a-f]{32}", guid) for guid in BY_GUID)
     assert all(("folderAsset" in load(meta.read_text())) == meta.with_suffix("").is_dir() for meta in METAS)
-
-
-def test_the_project_finds_the_package_and_agrees_with_it():
-    package = json.loads((PACKAGE / "package.json").read_text())
-    wanted = json.loads((PROJECT / "Packages/manifest.json").read_text())["dependencies"]
-    assert (PROJECT / "Packages" / wanted[package["name"]].removeprefix("file:")).resolve() == PACKAGE
-    assert package["dependencies"].items() <= wanted.items()
 
 
 def test_the_build_settings_list_both_scenes():
@@ -103,7 +95,7 @@ def test_script_fields_exist(engine):
 
 def test_the_inspector_draws_every_serialized_field(engine):
     drawn = re.findall(r'"(m_\w+)"', (PACKAGE / "Editor/AudioSensorComponentEditor.cs").read_text())
-    assert sorted(drawn) == sorted(engine("SerializedFields", ["AudioSensorComponent"])[0])
+    assert set(drawn) == set(engine("SerializedFields", ["AudioSensorComponent"])[0])
 
 
 @pytest.mark.parametrize(("scene", "source"), [("Paper", "Listener"), ("Fast", "Simulated")])

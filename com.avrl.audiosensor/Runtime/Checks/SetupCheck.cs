@@ -5,13 +5,12 @@ using UnityEngine;
 
 namespace Avrl.Audio
 {
-    /// <summary>Looks in the scene for <see cref="SetupFaults"/>, at run time and for the Inspector.</summary>
+    /// <summary>Looks in the scene for a wrong set-up, at run time and for the Inspector.</summary>
     sealed class SetupCheck
     {
         readonly SceneScan<AudioListener> m_Listeners = new SceneScan<AudioListener>();
         readonly SceneScan<AudioSensorComponent> m_Sensors = new SceneScan<AudioSensorComponent>();
         readonly Dictionary<Transform, Transform> m_AgentParentByArea = new Dictionary<Transform, Transform>();
-        AudioListener m_Listener;
         string m_Reported;
 
         /// <summary>Everything that can be known of one sensor without playing. Null if all is well.</summary>
@@ -34,17 +33,30 @@ namespace Avrl.Audio
             // A prefab, or an inactive object, says nothing about the scene it will play in.
             if (!alike.Contains(sensor))
                 return null;
-            return sensor.Source == AudioSensorSource.Listener ? OfListeners(alike, 0) : OfSimulation(alike, 0, 0);
+            return sensor.Source == AudioSensorSource.Listener ? OfListeners(alike).Fault() : OfSimulation(alike, 0, 0);
         }
 
-        public string OfListeners(List<AudioSensorComponent> sensors, double stalledSeconds)
+        public ListenerSetup OfListeners(List<AudioSensorComponent> sensors)
         {
-            if (m_Listener == null || !m_Listener.enabled || !m_Listener.gameObject.activeInHierarchy)
-                m_Listener = m_Listeners.Find().Find(listener => listener.enabled);
-            var (first, isShared) = (sensors[0].Owner, false);
-            foreach (var sensor in sensors)
-                isShared |= sensor.Owner != first;
-            return SetupFaults.OfListener(m_Listener != null, isShared, stalledSeconds);
+            var (first, owner) = (sensors[0], sensors[0].Owner);
+            var body = owner != null ? owner.transform : first.transform;
+            var listeners = m_Listeners.Find();
+            listeners.RemoveAll(listener => !listener.enabled);
+            var isElsewhere = listeners.Count > 0 && !listeners.Exists(listener => listener.transform.IsChildOf(body));
+            return new ListenerSetup
+            {
+                IsDedicatedServer = Platform.IsDedicatedServer,
+                HasNoListener = listeners.Count == 0,
+                AgentsShareIt = sensors.Exists(sensor => sensor.Owner != owner),
+                HasSeveralListeners = listeners.Count > 1,
+                ListenerElsewhere = isElsewhere ? listeners[0].name : null,
+                VolumeIsZero = AudioListener.volume == 0,
+                IsPaused = AudioListener.pause,
+                EditorIsMuted = Platform.EditorIsMuted,
+                AllowsListenerElsewhere = sensors.Exists(sensor => sensor.AllowListenerElsewhere),
+                AllowsSeveralListeners = sensors.Exists(sensor => sensor.AllowSeveralListeners),
+                AllowsSilence = sensors.Exists(sensor => sensor.AllowSilence),
+            };
         }
 
         public string OfSimulation(List<AudioSensorComponent> sensors, int playingSources, int engineVoices)
@@ -62,13 +74,12 @@ namespace Avrl.Audio
             return SetupFaults.OfSimulation(isAmbiguous, playingSources, engineVoices);
         }
 
-        /// <summary>Reports a fault when it first appears, and returns whether there is one.</summary>
-        public bool Report(string fault, Object context)
+        /// <summary>Reports a fault when it first appears.</summary>
+        public void Report(string fault, Object context)
         {
             if (fault != null && fault != m_Reported)
                 Training.Fail("Audio Sensor: " + fault, context);
             m_Reported = fault;
-            return fault != null;
         }
     }
 }

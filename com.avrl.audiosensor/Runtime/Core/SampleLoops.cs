@@ -87,7 +87,7 @@ namespace Avrl.Audio.Core
             return BitConverter.Int32BitsToSingle(peak);
         }
 
-        /// <summary>A one-pole low-pass, in place. It goes on from <paramref name="output"/> and returns its last.</summary>
+        /// <summary>A one-pole low-pass, in place. It takes the output before, and returns its last.</summary>
         public static float LowPass(Span<float> sound, float pole, float gain, float output)
         {
             var poleSquared = pole * pole;

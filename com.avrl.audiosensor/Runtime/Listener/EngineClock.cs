@@ -11,11 +11,12 @@ namespace Avrl.Audio
 
         public float FrameTime { get => Time.captureDeltaTime; set => Time.captureDeltaTime = value; }
 
+        public int VSync { get => QualitySettings.vSyncCount; set => QualitySettings.vSyncCount = value; }
+
         public float StepTime => Time.fixedDeltaTime;
 
         public double Now => Time.realtimeSinceStartupAsDouble;
 
-        // Application.targetFrameRate would not do: vSync overrides it.
         public void Sleep(double seconds) => Thread.Sleep(TimeSpan.FromSeconds(seconds));
     }
 }

@@ -1,95 +1,89 @@
-using System;
 using System.Collections.Generic;
 using Avrl.Audio.Core;
+using Unity.MLAgents.Areas;
 using UnityEngine;
 
 namespace Avrl.Audio
 {
-    /// <summary>Gives Listener sensors the engine's output, and keeps a trainer from outrunning it.</summary>
+    /// <summary>Shows the engine and the sensors to a <see cref="ListenerMix"/>, and watches the set-up.</summary>
     sealed class ListenerFeed
     {
-        // Seconds. A longer gap between steps is a pause, not a sign that audio has stopped.
-        const double k_LongestStep = 0.1;
+        // Seconds of play. A check walks the scene.
+        const double k_CheckEvery = 0.5;
 
         readonly List<AudioSensorComponent> m_Sensors = new List<AudioSensorComponent>();
-        readonly Dictionary<AudioSensorComponent, OutputTap> m_Taps = new Dictionary<AudioSensorComponent, OutputTap>();
-        readonly ListenerOutput m_Output = new ListenerOutput();
-        readonly EngineClock m_Clock = new EngineClock();
         readonly SetupCheck m_Check = new SetupCheck();
-        readonly RealTimeHold m_Hold;
-        double m_LastOutputTime;
-        double m_LastWallTime;
-        double m_Stalled;
-        bool m_ExplainedSpeed;
+        readonly LastingFault m_Fault = new LastingFault();
+        double m_SinceCheck;
+        long m_FramesAtCheck;
+        bool m_WarnedOfLongReads;
+
+        public ListenerMix Mix { get; }
 
         public bool IsUsed => m_Sensors.Count > 0;
 
-        public ListenerFeed() => m_Hold = new RealTimeHold(m_Clock);
+        public ListenerFeed(Transform host) => Mix = new ListenerMix(
+            new ListenerOutput(), new Probe(host), new EngineClock(), message => Debug.Log("Audio Sensor: " + message));
 
         public void Add(AudioSensorComponent sensor)
         {
             m_Sensors.Add(sensor);
-            m_Taps[sensor] = new OutputTap(m_Output, sensor.Hearing);
+            Mix.Add(sensor.Hearing);
+            KeepOneArea(sensor);
         }
 
         public void Remove(AudioSensorComponent sensor)
         {
-            m_Taps.Remove(sensor);
-            if (m_Sensors.Remove(sensor) && !IsUsed)
-                m_Hold.Release();
+            if (m_Sensors.Remove(sensor))
+                Mix.Remove(sensor.Hearing);
         }
 
-        public void EndFrame(AudioSensorComponent sensor)
-        {
-            if (!m_Taps.TryGetValue(sensor, out var tap))
-                return;
-            tap.EndFrame();
-            if (Training.IsOn)
-                m_Hold.OverrideSettings();
-        }
-
-        public void Step()
+        public void Advance(double seconds, bool stepsShareFrames)
         {
             if (!IsUsed)
                 return;
-            ExplainSpeed();
-            if (Training.IsOn)
-                m_Hold.WaitForStep();
-            var isFaulty = m_Check.Report(m_Check.OfListeners(m_Sensors, StalledSeconds()), m_Sensors[0]);
-            foreach (var sensor in m_Sensors)
+            Mix.IsTraining = Training.IsOn;
+            Mix.Advance(seconds);
+            if (AudioListener.pause)
+                m_Sensors.ForEach(sensor => sensor.Hearing.Clear());
+            if ((m_SinceCheck += seconds) >= k_CheckEvery)
+                Check(stepsShareFrames);
+        }
+
+        public void EndFrame()
+        {
+            (Mix.IsTraining, Mix.IsPaused) = (Training.IsOn, AudioListener.pause || Time.timeScale == 0);
+            Mix.MayGoOffline = !m_Sensors.Exists(sensor => sensor.TrainInRealTime);
+            Mix.EndFrame();
+        }
+
+        // A config's num_areas would give several agents the one listener. The sensor is enabled before a replicator.
+        static void KeepOneArea(AudioSensorComponent sensor)
+        {
+            foreach (var replicator in SceneScan<TrainingAreaReplicator>.EvenInactive())
             {
-                if (isFaulty || AudioListener.pause)
-                    sensor.Hearing.Clear();
-                else
-                    m_Taps[sensor].Step();
+                var area = replicator.baseArea;
+                if (!replicator.enabled || area == null || !sensor.transform.IsChildOf(area.transform))
+                    continue;
+                replicator.enabled = false;
+                Debug.Log("Audio Sensor: the training area is not replicated, because Unity has one Audio Listener. " +
+                    "For more agents, set Source to Simulated, or train with --num-envs.", replicator);
             }
         }
 
-        double StalledSeconds()
+        void Check(bool stepsShareFrames)
         {
-            var standsStill = m_Output.Time == m_LastOutputTime && !AudioListener.pause;
-            m_Stalled = standsStill ? m_Stalled + Math.Min(m_Clock.Now - m_LastWallTime, k_LongestStep) : 0;
-            (m_LastOutputTime, m_LastWallTime) = (m_Output.Time, m_Clock.Now);
-            return m_Stalled;
-        }
-
-        void ExplainSpeed()
-        {
-            if (m_ExplainedSpeed || (!Training.IsOn && Time.timeScale <= 1))
+            var setup = m_Check.OfListeners(m_Sensors);
+            (setup.StepsShareFrames, setup.MixStandsStill) = (stepsShareFrames, Mix.FramesMixed == m_FramesAtCheck);
+            setup.OutrunsRealTime = !Training.IsOn && Time.timeScale > 1;
+            m_Fault.Observe(setup.Fault(), m_SinceCheck);
+            m_Check.Report(m_Fault.Fault, m_Sensors[0]);
+            (m_SinceCheck, m_FramesAtCheck) = (0, Mix.FramesMixed);
+            if (!Mix.LongReadFailed || m_WarnedOfLongReads)
                 return;
-            m_ExplainedSpeed = true;
-            if (Training.IsOn)
-            {
-                Debug.Log(
-                    "The Audio Sensor holds training to real time, because Unity mixes on the wall clock. To go " +
-                    "faster, set its Source to Simulated, or train a build with --num-envs.", m_Sensors[0]);
-            }
-            else
-            {
-                Debug.LogWarning(
-                    "Time.timeScale is above 1, but Unity mixes on the wall clock, so the Audio Sensor lags behind " +
-                    "the game. Return to time scale 1, or set its Source to Simulated.", m_Sensors[0]);
-            }
+            m_WarnedOfLongReads = true;
+            Debug.LogWarning("Audio Sensor: this player gives only 1,024 samples at a time, so the start of a slower " +
+                "frame is not heard. Raise the frame rate, or set Source to Simulated.", m_Sensors[0]);
         }
     }
 }

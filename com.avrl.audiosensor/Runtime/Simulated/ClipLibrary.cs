@@ -18,6 +18,20 @@ namespace Avrl.Audio
             return audioClip.samples == 0 && audioClip.loadState == AudioDataLoadState.Loading ? null : Add(audioClip);
         }
 
+        public PlayerState PlayerOf(AudioSource source)
+        {
+            var clip = Get(source.clip);
+            return new PlayerState
+            {
+                Clip = clip,
+                IsPlaying = source.isPlaying,
+                // Unity warns if the playhead is read from a source that has no clip.
+                Playhead = clip == null ? 0 : source.timeSamples,
+                Loop = source.loop,
+                Pitch = source.pitch,
+            };
+        }
+
         Clip Add(AudioClip audioClip)
         {
             DestroyedKeys<AudioClip>.RemoveFrom(m_Clips);
@@ -39,7 +53,8 @@ namespace Avrl.Audio
         /// <summary>Returns null with no fault while the clip loads in the background.</summary>
         static float[] Read(AudioClip clip, out string fault)
         {
-            fault = SetupFaults.OfClip(clip.name, clip.loadType == AudioClipLoadType.DecompressOnLoad, true);
+            var (name, isServer) = (clip.name, Platform.IsDedicatedServer);
+            fault = SetupFaults.OfClip(name, clip.loadType == AudioClipLoadType.DecompressOnLoad, true, isServer);
             if (fault != null)
                 return null;
             if (clip.loadState == AudioDataLoadState.Unloaded)
@@ -47,7 +62,7 @@ namespace Avrl.Audio
             if (clip.loadState == AudioDataLoadState.Loading)
                 return null;
             var interleaved = new float[clip.samples * clip.channels];
-            fault = SetupFaults.OfClip(clip.name, true, interleaved.Length > 0 && clip.GetData(interleaved, 0));
+            fault = SetupFaults.OfClip(name, true, interleaved.Length > 0 && clip.GetData(interleaved, 0), isServer);
             return fault == null ? Clip.ToMono(interleaved, clip.channels) : null;
         }
     }

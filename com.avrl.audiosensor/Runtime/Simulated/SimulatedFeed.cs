@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using Avrl.Audio.Core;
 using UnityEngine;
@@ -15,11 +16,19 @@ namespace Avrl.Audio
         readonly List<SoundSource> m_Active = new List<SoundSource>();
         readonly SetupCheck m_Check = new SetupCheck();
 
-        public SoundWorld World { get; } = new SoundWorld(() => Time.realtimeSinceStartupAsDouble, EnginePlays());
+        public SoundWorld World { get; }
 
         public ClipLibrary Clips { get; } = new ClipLibrary();
 
+        public MixerRoutes Routes { get; } = new MixerRoutes();
+
         public bool IsUsed => m_Sensors.Count > 0;
+
+        /// <summary>The user knows of some sounds that are not heard.</summary>
+        public bool HasDismissals => m_Sensors.Exists(sensor => sensor.Dismissed.Count > 0);
+
+        public SimulatedFeed(Transform host, Func<double> engineTime) =>
+            World = new SoundWorld(engineTime, EnginePlays(new Probe(host)));
 
         public void Add(AudioSensorComponent sensor)
         {
@@ -41,6 +50,8 @@ namespace Avrl.Audio
             m_Ears.RemoveAt(index);
         }
 
+        public Ear EarOf(AudioSensorComponent sensor) => m_Ears.Find(ear => ear.Ear.Hearing == sensor.Hearing)?.Ear;
+
         public TrackedSource Track(AudioSource source)
         {
             if (!m_Tracked.TryGetValue(source, out var tracked))
@@ -59,13 +70,16 @@ namespace Avrl.Audio
             return null;
         }
 
-        public void Step()
+        public void Advance(double seconds)
         {
+            if (!IsUsed)
+                return;
             FollowEars();
             var playing = FindActiveSources();
             var voices = AudioSettings.GetConfiguration().numVirtualVoices;
-            m_Check.Report(m_Check.OfSimulation(m_Sensors, playing, voices), m_Sensors[0]);
-            World.Step(m_Active, Time.fixedDeltaTime);
+            var fault = m_Check.OfSimulation(m_Sensors, playing, voices);
+            m_Check.Report(fault ?? m_Ears.Find(ear => ear.Fault != null)?.Fault, m_Sensors[0]);
+            World.Step(m_Active, seconds);
         }
 
         // An area stays one while its agents are inactive, or its sounds would reach all the others.
@@ -86,29 +100,27 @@ namespace Avrl.Audio
         {
             var playing = 0;
             m_Active.Clear();
-            foreach (var source in m_Scan.Find())
+            var found = m_Scan.Find();
+            foreach (var source in found)
             {
-                if (!source.enabled)
+                var tracked = Track(source);
+                if (!source.enabled || tracked.IsOurProbe)
                     continue;
-                m_Active.Add(Track(source));
+                m_Active.Add(tracked);
                 playing += source.isPlaying ? 1 : 0;
             }
-            if (m_Tracked.Count > m_Active.Count)
+            if (m_Tracked.Count > found.Count)
                 DestroyedKeys<AudioSource>.RemoveFrom(m_Tracked);
             return playing;
         }
 
         /// <summary>Whether AudioSource.isPlaying means anything here, where there may be no sound device.</summary>
-        static bool EnginePlays()
+        static bool EnginePlays(Probe probe)
         {
-            var probe = new GameObject("Audio Sensor probe").AddComponent<AudioSource>();
-            probe.clip = AudioClip.Create("Silence", 1024, 1, Mixer.DefaultRate, false);
-            (probe.loop, probe.ignoreListenerPause) = (true, true);
+            probe.Load(new float[1024], Mixer.DefaultRate, true);
             probe.Play();
-            var plays = probe.isPlaying;
-            probe.enabled = false;
-            Object.Destroy(probe.clip);
-            Object.Destroy(probe.gameObject);
+            var plays = probe.ReadPlayer().IsPlaying;
+            probe.Stop();
             return plays;
         }
     }

@@ -12,23 +12,14 @@ namespace Avrl.Audio
 
         public AudioSource Source { get; }
 
+        public bool IsOurProbe { get; }
+
         public override bool PlaysOnAwake => Source.playOnAwake;
 
-        public TrackedSource(AudioSource source, SimulatedFeed feed) => (Source, m_Feed) = (source, feed);
+        public TrackedSource(AudioSource source, SimulatedFeed feed) =>
+            (Source, m_Feed, IsOurProbe) = (source, feed, source.name == Probe.Name);
 
-        public override PlayerState ReadPlayer()
-        {
-            var clip = m_Feed.Clips.Get(Source.clip);
-            return new PlayerState
-            {
-                Clip = clip,
-                IsPlaying = Source.isPlaying,
-                // Unity warns if the playhead is read from a source that has no clip.
-                Playhead = clip == null ? 0 : Source.timeSamples,
-                Loop = Source.loop,
-                Pitch = Source.pitch,
-            };
-        }
+        public override PlayerState ReadPlayer() => m_Feed.Clips.PlayerOf(Source);
 
         public override Emission ReadEmission()
         {
@@ -39,6 +30,8 @@ namespace Avrl.Audio
             return new Emission
             {
                 Area = m_Feed.AreaOf(Source.transform),
+                Layer = Source.gameObject.layer,
+                Groups = m_Feed.Routes.From(Source.outputAudioMixerGroup),
                 Position = Source.transform.position.ToNumerics(),
                 Volume = Source.mute ? 0 : Source.volume,
                 SpatialBlend = Source.spatialBlend,
@@ -50,9 +43,14 @@ namespace Avrl.Audio
             };
         }
 
-        public override void WarnOfHiddenSound() => Debug.LogWarning(
-            $"Audio Sensor: '{Source.name}' plays something that the Simulated source cannot follow: PlayOneShot, a " +
-            "delayed start or an Audio Random Container. Use SimulatedAudio.PlayOneShot or SimulatedAudio.Play.",
-            Source);
+        // Without a clip there is no doubt. With one, the playhead of a busy or silent engine could also stand still.
+        public override void ReportHiddenSound()
+        {
+            var message = "Audio Sensor: " + SetupFaults.OfHiddenSound(Source.name);
+            if (Training.IsOn && Source.clip == null && !m_Feed.HasDismissals)
+                Training.Fail(message, Source);
+            else
+                Debug.LogWarning(message, Source);
+        }
     }
 }

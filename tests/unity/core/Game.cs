@@ -52,7 +52,7 @@ sealed class WallClockSource : SoundSource
 
     public override Emission ReadEmission() => Emission;
 
-    public override void WarnOfHiddenSound() => Warnings++;
+    public override void ReportHiddenSound() => Warnings++;
 }
 
 /// <summary>Steps a <see cref="SoundWorld"/> as the Unity layer does, at a chosen time scale.</summary>

@@ -101,20 +101,10 @@ static class HearingTests
         Check.Same(Clip.ToMono(new[] { 1, 0, -0.5f, -0.5f }, 2), new[] { 0.5f, -0.5f });
 
     [Test]
-    public static void AWrongSetUpNamesItsCure()
+    public static void AWrongFormatNamesItsCure()
     {
         Check.Throws<ArgumentException>(() => new AudioFormat(101), "Make Samples even");
         Check.Throws<ArgumentException>(() => new AudioFormat(history: 0), "History");
         Check.Throws<ArgumentException>(() => new AudioFormat(rate: 0), "Sample Rate");
-        Check.That(SetupFaults.OfListener(true, false, 1) == null);
-        Check.That(SetupFaults.OfListener(false, false, 0).Contains("Add one to the agent"));
-        Check.That(SetupFaults.OfListener(true, true, 0).Contains("--num-envs"));
-        Check.That(SetupFaults.OfListener(true, false, 6).Contains("sound device"));
-        Check.That(SetupFaults.OfSimulation(false, 511, 512) == null && SetupFaults.OfSimulation(false, 0, 0) == null);
-        Check.That(SetupFaults.OfSimulation(true, 0, 512).Contains("Set Area"));
-        Check.That(SetupFaults.OfSimulation(false, 512, 512).Contains("Max Virtual Voices"));
-        Check.That(SetupFaults.OfClip("music", true, true) == null);
-        Check.That(SetupFaults.OfClip("music", false, true).Contains("Load Type to Decompress On Load"));
-        Check.That(SetupFaults.OfClip("music", true, false).Contains("Preload Audio Data"));
     }
 }

@@ -112,6 +112,16 @@ static class PlaybackTests
     }
 
     [Test]
+    public static void ACueOfAnAgentThatWasJustSpawnedIsHeard()
+    {
+        var game = new Game();
+        game.Step(3);
+        var (ear, source) = (game.AddEar(area: "new"), game.AddSource(null, area: "new"));
+        game.World.PlayOneShot(source, Game.Constant(0.1));
+        Check.Near(game.Gain(ear), 1, 1e-3);
+    }
+
+    [Test]
     public static void AKnownOneShotDoesNotStartTheSourcesOwnClip()
     {
         var game = new Game(1);
@@ -128,6 +138,7 @@ static class PlaybackTests
     public static void TheEnginesOwnOneShotsGetOneWarning()
     {
         var game = new Game(1);
+        game.AddEar();
         var (bare, withClip) = (game.AddSource(null), game.AddSource(Game.Constant()));
         var plain = game.AddLoop(Game.Constant());
         bare.OneShotUntil = withClip.OneShotUntil = 2;

@@ -111,6 +111,18 @@ static class SpaceTests
     }
 
     [Test]
+    public static void AWatchedEarListsWhatItHeardInTheLastStep()
+    {
+        var game = new Game();
+        var ear = game.AddEar(area: "a");
+        (ear.Arrivals, ear.CountWalls) = (new(), (_, _) => 2);
+        game.AddLoop(Game.Constant(), 4 * Vector3.UnitZ, "a");
+        game.AddLoop(Game.Constant(), Vector3.UnitZ, "b");
+        game.Step(3);
+        Check.That(ear.Arrivals.Single() == (4 * Vector3.UnitZ, 0.25f, 2));
+    }
+
+    [Test]
     public static void AStepAllocatesNothing()
     {
         var game = new Game();

@@ -4,12 +4,22 @@ using System.Linq;
 using System.Reflection;
 using Avrl.Audio;
 using Avrl.Audio.Core;
+using Unity.MLAgents;
+using Unity.MLAgents.Areas;
 using Unity.MLAgents.Sensors;
+using UnityEngine;
 
 /// <summary>The real component and ML-Agents' real classes, as far as they run without the native engine.</summary>
 static class SensorTests
 {
     const BindingFlags k_Hidden = BindingFlags.Instance | BindingFlags.NonPublic;
+
+    sealed class Log : List<LogType>, ILogHandler
+    {
+        public void LogFormat(LogType type, UnityEngine.Object context, string format, object[] args) => Add(type);
+
+        public void LogException(Exception exception, UnityEngine.Object context) => Add(LogType.Exception);
+    }
 
     [Test]
     public static void TheDefaultIsAHundredFloatsOfStereoSilenceFromTheListener()
@@ -80,6 +90,38 @@ static class SensorTests
         }
         Check.Same(Written(component.CreateSensors().Single()), new[] { 0.6f, 0.7f, 0.8f }, 1e-6);
     }
+
+    [Test]
+    public static void ASpawnedAgentsSensorIsKnownBeforeItsEpisodeBegins()
+    {
+        // Agent.OnEnable asks for the sensors and calls OnEpisodeBegin, all before the component's OnEnable.
+        var component = new AudioSensorComponent();
+        AudioSensorDriver.Announced.Clear();
+        component.CreateSensors();
+        component.CreateSensors();
+        Check.That(ReferenceEquals(AudioSensorDriver.Announced.Single(), component));
+    }
+
+    [Test]
+    public static void TheSensorIsEnabledInTimeToStopAReplicator()
+    {
+        static int Order<T>() => typeof(T).GetCustomAttribute<DefaultExecutionOrder>().order;
+        Check.That(Order<Agent>() < Order<AudioSensorComponent>());
+        Check.That(Order<AudioSensorComponent>() < Order<TrainingAreaReplicator>());
+    }
+
+    [Test]
+    public static void AMissingClipGivesAWarning()
+    {
+        var (log, unitys) = (new Log(), Debug.unityLogger.logHandler);
+        Debug.unityLogger.logHandler = log;
+        SimulatedAudio.PlayOneShot(null, null);
+        Debug.unityLogger.logHandler = unitys;
+        Check.That(log.Single() == LogType.Warning);
+    }
+
+    [Command]
+    public static string HelpUrl() => typeof(AudioSensorComponent).GetCustomAttribute<HelpURLAttribute>().URL;
 
     [Test]
     public static void TheNameCarriesTheSettings()

@@ -2,6 +2,8 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Text.Json;
+using Avrl.Audio;
 using UnityEngine;
 
 static class SerializationCommands
@@ -10,8 +12,39 @@ static class SerializationCommands
     [Command]
     public static object SerializedFields(string[] scripts)
     {
-        var types = new[] { "Unity.ML-Agents", "Avrl.Audio", "Avrl.FourRooms" }.SelectMany(LoadableTypes).ToArray();
+        var types = new[] { "Unity.ML-Agents", "Avrl.Audio", "Avrl.FourRooms", "Avrl.Samples.FindTheBeacon" }
+            .SelectMany(LoadableTypes).ToArray();
         return scripts.Select(script => Paths(types.Single(type => type.Name == script)));
+    }
+
+    /// <summary>Loads a sensor's stored fields as Unity does, by name and type, and says what they then mean.</summary>
+    [Command]
+    public static object LoadSensor(Dictionary<string, JsonElement> stored)
+    {
+        var sensor = new AudioSensorComponent();
+        foreach (var (name, value) in stored)
+        {
+            var field = sensor.GetType().GetField(name, BindingFlags.Instance | BindingFlags.NonPublic);
+            Check.That(field?.IsDefined(typeof(SerializeField)) == true, $"{name} is no longer serialized");
+            field.SetValue(sensor, Parse(value, field.FieldType));
+        }
+        return new
+        {
+            Source = sensor.Source.ToString(), Name = sensor.SensorName, sensor.Format.Size, sensor.AudioProbability,
+            WallLayers = sensor.WallLayers.value, sensor.WallGain, sensor.WallCutoff,
+            IgnoredLayers = sensor.IgnoredLayers.value, IgnoredGroups = sensor.IgnoredGroups.Count,
+            MixerVolumes = sensor.MixerVolumes.Count,
+        };
+    }
+
+    static object Parse(JsonElement value, Type type)
+    {
+        if (type == typeof(LayerMask))
+            return (LayerMask)int.Parse(value.GetProperty("m_Bits").GetString());
+        if (type == typeof(Transform) && value.GetProperty("fileID").GetString() == "0")
+            return null;
+        var text = value.GetString();
+        return type.IsEnum ? Enum.ToObject(type, int.Parse(text)) : Convert.ChangeType(text, type);
     }
 
     // Some of ML-Agents' types need gRPC, which a folder of Unity's assemblies need not have.

@@ -1,23 +1,13 @@
 namespace Avrl.Audio.Core
 {
-    /// <summary>Set-ups in which an agent would hear the wrong thing. Each method gives a message, or null.</summary>
+    /// <summary>Set-ups in which a Simulated sensor would hear wrongly. Each gives a message, or null.</summary>
     public static class SetupFaults
     {
-        /// <summary>Seconds that the engine's mixer may stand still.</summary>
-        public const double LongestStall = 5;
+        const string k_LeaveOut = "leave its sources out with Ignored Layers or Ignored Groups on the Audio Sensor";
 
-        public static string OfListener(bool sceneHasListener, bool agentsShareIt, double stalledSeconds)
-        {
-            if (!sceneHasListener)
-                return "The scene has no enabled Audio Listener. Add one to the agent, or set Source to Simulated.";
-            if (agentsShareIt)
-                return "Several agents share Unity's one Audio Listener, so all would hear the same. Set Source to " +
-                    "Simulated, or keep one agent in the scene and train with --num-envs.";
-            if (stalledSeconds > LongestStall)
-                return "Unity's audio is not running. Connect a sound device and clear Project Settings > Audio > " +
-                    "Disable Unity Audio, or set Source to Simulated.";
-            return null;
-        }
+        internal const string DedicatedServer =
+            "A Dedicated Server build has no audio and no clips. Build an ordinary player; if the agent has no " +
+            "camera, train it with --no-graphics.";
 
         public static string OfSimulation(bool areaIsAmbiguous, int playingSources, int engineVoices)
         {
@@ -30,15 +20,26 @@ namespace Avrl.Audio.Core
             return null;
         }
 
-        public static string OfClip(string name, bool decompressesOnLoad, bool wasRead)
+        public static string OfClip(string name, bool decompressesOnLoad, bool wasRead, bool isDedicatedServer)
         {
-            if (!decompressesOnLoad)
-                return $"The clip '{name}' cannot be read. In its import settings, set Load Type to Decompress On " +
-                    "Load, or mute the sources that play it.";
-            if (!wasRead)
-                return $"The clip '{name}' gave no samples. Set its Load Type to Decompress On Load and tick Preload " +
-                    "Audio Data, and clear Project Settings > Audio > Disable Unity Audio.";
-            return null;
+            if (decompressesOnLoad && wasRead)
+                return null;
+            if (isDedicatedServer)
+                return DedicatedServer;
+            return decompressesOnLoad
+                ? $"The clip '{name}' gave no samples. Tick Preload Audio Data in its import settings, and clear " +
+                    "Project Settings > Audio > Disable Unity Audio."
+                : $"The clip '{name}' cannot be read. In its import settings, set Load Type to Decompress On Load, " +
+                    $"or {k_LeaveOut}.";
         }
+
+        public static string OfHiddenSound(string source) =>
+            $"'{source}' plays something that the Simulated source cannot follow: PlayOneShot, a delayed start, an " +
+            "Audio Random Container, a Timeline, a video or OnAudioFilterRead. Use SimulatedAudio.PlayOneShot or " +
+            $"SimulatedAudio.Play, or {k_LeaveOut}.";
+
+        public static string OfMixerVolume(string mixer, string parameter) =>
+            $"The Audio Mixer '{mixer}' has no exposed parameter '{parameter}'. Right-click the group's Volume and " +
+            "choose Expose, then give that parameter's name under Mixer Volumes on the Audio Sensor.";
     }
 }

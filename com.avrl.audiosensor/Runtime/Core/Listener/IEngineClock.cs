@@ -8,6 +8,9 @@ namespace Avrl.Audio.Core
         /// <summary>Game time that each frame takes whatever the wall clock says; 0 to follow the wall clock.</summary>
         float FrameTime { get; set; }
 
+        /// <summary>Screen refreshes that each frame waits for.</summary>
+        int VSync { get; set; }
+
         float StepTime { get; }
 
         double Now { get; }

@@ -24,7 +24,7 @@ namespace Avrl.Audio.Core
 
         public ReadOnlySpan<float> Observation => m_Observation;
 
-        /// <summary>The observation as the policy gets it: an episode's first has the <see cref="EpisodeMark"/>.</summary>
+        /// <summary>What the policy gets: an episode's first observation has the <see cref="EpisodeMark"/>.</summary>
         public ReadOnlySpan<float> ForPolicy
         {
             get

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Numerics;
 
 namespace Avrl.Audio.Core
@@ -27,6 +28,11 @@ namespace Avrl.Audio.Core
 
         /// <summary>Hz.</summary>
         public float WallCutoff = DefaultWallCutoff;
+
+        public readonly SoundFilter Filter = new SoundFilter();
+
+        /// <summary>If set, it gets each sound that was heard in the last step.</summary>
+        public List<(Vector3 position, float gain, int walls)> Arrivals;
 
         float[] m_Left = Array.Empty<float>();
         float[] m_Right = Array.Empty<float>();
@@ -59,6 +65,7 @@ namespace Avrl.Audio.Core
             Frames = (int)(FramesBefore(start + length) - first);
             Delay = (double)(first * SoundWorld.Second - start * Rate) / (SoundWorld.Second * Rate);
             Block++;
+            Arrivals?.Clear();
             if (m_Left.Length < Frames)
                 (m_Left, m_Right) = (new float[Frames + 1], new float[Frames + 1]);
             m_Left.AsSpan().Clear();

@@ -17,6 +17,11 @@ namespace Avrl.Audio.Core
         /// <summary>The training area that hears it; null for every area.</summary>
         public object Area;
 
+        public int Layer;
+
+        /// <summary>The mixer groups that it plays through, or null.</summary>
+        public object[] Groups;
+
         public Vector3 Position;
         public float Volume;
 

@@ -9,8 +9,9 @@ namespace Avrl.Audio.Core
     /// </summary>
     sealed class Playback
     {
-        // Seconds. The engine's playhead moves a block at a time, so it can lead or trail the wall clock.
-        const double k_Slack = 0.1;
+        /// <summary>Seconds. The playhead moves a block at a time, so it can lead or trail the wall clock.</summary>
+        public const double Slack = 0.1;
+
         const double k_HiddenAfter = 0.5;
 
         public readonly Voice Voice = new Voice();
@@ -19,7 +20,9 @@ namespace Avrl.Audio.Core
         double m_LastTime;
         double m_OneShotsEnd = double.NegativeInfinity;
         double m_StuckFor;
-        bool m_Warned;
+
+        /// <summary>The engine plays something through the source that the voice cannot follow.</summary>
+        public bool HidesSound { get; private set; }
 
         /// <summary>The source has become active, at some time after <paramref name="since"/>.</summary>
         public void Awake(SoundSource source, double since, double now, bool enginePlays)
@@ -46,7 +49,7 @@ namespace Avrl.Audio.Core
         }
 
         /// <summary>Until this time the engine reports the source as playing because of a known one-shot.</summary>
-        public void ExpectOneShot(double end) => m_OneShotsEnd = Math.Max(m_OneShotsEnd, end + k_Slack);
+        public void ExpectOneShot(double end) => m_OneShotsEnd = Math.Max(m_OneShotsEnd, end + Slack);
 
         public void Follow(SoundSource source, double now)
         {
@@ -59,7 +62,7 @@ namespace Avrl.Audio.Core
             var justStarted = m_Last.IsPlaying && m_Last.Playhead == 0;
             if (now < m_OneShotsEnd && state.Playhead == 0 && !justStarted)
                 state.IsPlaying = false;
-            WatchForHiddenSound(source, state, now);
+            WatchForHiddenSound(state, now);
             if (state.Clip != null)
                 Obey(state, Reach(state, now));
             (Voice.Loop, Voice.Pitch) = (state.Loop, state.Pitch);
@@ -105,18 +108,15 @@ namespace Avrl.Audio.Core
 
         /// <summary>The most samples that the engine can have played since it was last asked.</summary>
         double Reach(in PlayerState state, double now) =>
-            (now - m_LastTime + k_Slack) * Math.Max(Math.Abs(state.Pitch), Math.Abs(m_Last.Pitch)) *
+            (now - m_LastTime + Slack) * Math.Max(Math.Abs(state.Pitch), Math.Abs(m_Last.Pitch)) *
             (state.Clip?.Rate ?? 0);
 
         // The engine's own one-shots, delayed starts and random containers play without moving the playhead.
-        void WatchForHiddenSound(SoundSource source, in PlayerState state, double now)
+        void WatchForHiddenSound(in PlayerState state, double now)
         {
             var stuck = state.IsPlaying && state.Playhead == 0 && state.Pitch != 0 && now >= m_OneShotsEnd;
-            m_StuckFor = stuck ? m_StuckFor + Math.Min(now - m_LastTime, k_Slack) : 0;
-            if (m_Warned || !stuck || (state.Clip != null && m_StuckFor < k_HiddenAfter))
-                return;
-            m_Warned = true;
-            source.WarnOfHiddenSound();
+            m_StuckFor = stuck ? m_StuckFor + Math.Min(now - m_LastTime, Slack) : 0;
+            HidesSound = stuck && (state.Clip == null || m_StuckFor >= k_HiddenAfter);
         }
     }
 }

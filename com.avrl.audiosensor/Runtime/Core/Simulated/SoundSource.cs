@@ -8,13 +8,15 @@ namespace Avrl.Audio.Core
         /// <summary>The last step at which it was known to be active.</summary>
         internal long LastStep = -1;
 
+        internal bool WasReported;
+
         public abstract bool PlaysOnAwake { get; }
 
         public abstract PlayerState ReadPlayer();
 
         public abstract Emission ReadEmission();
 
-        /// <summary>Called once if the engine plays something through it that cannot be followed.</summary>
-        public abstract void WarnOfHiddenSound();
+        /// <summary>Called once if the engine plays something through it that an ear should hear, but cannot.</summary>
+        public abstract void ReportHiddenSound();
     }
 }

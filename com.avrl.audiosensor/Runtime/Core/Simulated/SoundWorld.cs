@@ -35,7 +35,7 @@ namespace Avrl.Audio.Core
         long m_OneShotsPlayed;
         double m_LastWallTime;
 
-        /// <param name="wallClock">Real seconds. It only helps to interpret the engine's playheads.</param>
+        /// <param name="wallClock">Seconds on the clock that the engine's playheads follow, to interpret them.</param>
         /// <param name="enginePlays">False if the engine never reports a source as playing.</param>
         public SoundWorld(Func<double> wallClock, bool enginePlays = true) =>
             (m_WallClock, m_EnginePlays, m_LastWallTime) = (wallClock, enginePlays, wallClock());
@@ -140,9 +140,20 @@ namespace Avrl.Audio.Core
                 playback.Awake(source, m_LastWallTime, now, m_EnginePlays);
             source.LastStep = m_Step;
             playback.Follow(source, now);
+            if (playback.HidesSound && !source.WasReported)
+                ReportIfAudible(source);
             ForgetDeparted(playback.Voice);
             if (playback.Voice.IsSounding)
                 Sound(playback.Voice, source.ReadEmission(), source, long.MaxValue, length);
+        }
+
+        void ReportIfAudible(SoundSource source)
+        {
+            var emission = source.ReadEmission();
+            foreach (var ear in m_Ears)
+                source.WasReported |= emission.Volume * ear.Filter.GainOf(emission) > 0;
+            if (source.WasReported)
+                source.ReportHiddenSound();
         }
 
         void StepOneShot(OneShot shot, long length)
@@ -187,7 +198,7 @@ namespace Avrl.Audio.Core
         {
             var offset = emission.Position - ear.Position;
             var distance = offset.Length();
-            var gain = emission.GainAt(distance);
+            var gain = emission.GainAt(distance) * ear.Filter.GainOf(emission);
             if (!(gain >= k_QuietestGain) || number < ear.FirstOneShot)
                 return;
             var sound = m_Rendered.AsSpan(0, ear.Frames);
@@ -200,6 +211,7 @@ namespace Avrl.Audio.Core
                 sound = m_Muffled.AsSpan(0, ear.Frames);
                 voice.WallFilterFor(ear).Apply(sound, Math.Min(walls, Ear.MaxWalls), ear);
             }
+            ear.Arrivals?.Add((emission.Position, gain, walls));
             var (left, right) = emission.Pan(distance > 0 ? Vector3.Dot(offset, ear.Right) / distance : 0);
             ear.Add(sound, gain * left, gain * right);
         }
