@@ -133,11 +133,14 @@ def load(path: StrPath, *, behavior: str | None = None, deterministic: bool = Fa
 
     It starts no game. Name the `behavior` if the run has several.
     """
+    from avrl.envs.translation import Translation
     from avrl.evaluation.model import Model
     from avrl.evaluation.policy import Policy
+    from avrl.training.folder import TRANSLATION, Run
 
     models = sorted(Path(path).glob("*.onnx")) if Path(path).is_dir() else [*filter(Path.is_file, [Path(path)])]
     if len(chosen := [model for model in models if behavior in (None, model.stem)]) != 1:
         cure = f"Give behavior= one of: {', '.join(model.stem for model in models)}." if models else ""
         raise UsageError(f"{path} has no one model to load. {cure or 'Give a run that has saved one, or an .onnx.'}")
-    return Policy(Model(chosen[0], seed), deterministic)
+    model, recorded = Model(chosen[0], seed), Run(chosen[0].parent).status().get(TRANSLATION)  # a stock model has none
+    return Policy(model, model.translation or (Translation.from_json(recorded) if recorded else None), deterministic)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from avrl.signals import interrupt_on_termination
 
-_ENVS = "rooms, doom, a ViZDoom .cfg, a Unity build, or editor"
+_ENVS = "rooms, doom, a ViZDoom .cfg, a Unity build, editor, a Gymnasium id or module:Class"
 _TRAIN = f"""\
 Trains an agent, and saves it in results/RUN_ID.
 
   CONFIG           an ML-Agents config, or a shipped one's name (default: av_ppo.yaml)
-  --env ENV        {_ENVS} (default: rooms)
+  --env ENV        the game (default: rooms)
+                   {_ENVS}
   --run-id RUN_ID  the run's name (default: ppo)
   --resume         go on with that run, in its own game and config
   --force          overwrite that run

@@ -60,7 +60,7 @@ class RunSpec:
         env, saving = config.get("env_settings", {}), config.get("checkpoint_settings", {})
         launch = {name: value for name, value in env.items() if name in attr.fields_dict(Launch)}
         origin = saving.get("initialize_from")
-        return RunSpec(
+        spec = RunSpec(
             game or find_game(env.get("env_path") or EDITOR, env.get("env_args") or ()),
             {name: settings for name, settings in behaviors.items() if settings},
             defaults,
@@ -71,6 +71,8 @@ class RunSpec:
             config.get("torch_settings", {}).get("device"),
             Path(saving.get("results_dir", "results"), origin).absolute() if origin else None,
         )
+        declared = [own.hyperparameters.audio_sensors for own in spec.sections() if is_ours(own)]
+        return attr.evolve(spec, game=spec.game.hearing(declared[0])) if declared else spec
 
     def as_config(self) -> dict[str, Any]:
         """Plain values, from which `from_config` makes an equal spec."""

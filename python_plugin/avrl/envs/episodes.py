@@ -26,6 +26,7 @@ class Episode:
     decisions: int = 0
     is_over: bool = False
     is_cut_short: bool = False  # by a test that would not wait for it
+    is_unclear: bool = False  # whether the game reported outcomes that could not be told apart
     figures: dict[str, float] = field(default_factory=dict)  # those of `STATS` that the game reported
     scene: Scene | None = None  # at the last decision of one of our searches
     path: list[np.ndarray] = field(default_factory=list)  # in that scene, a place for each decision
@@ -52,6 +53,7 @@ class Episodes:
                 figures = {name: next(values) for name, values in is_clear.items()}
                 if episode := self.playing.pop((behavior, agent), None):
                     episode.reward, episode.figures, episode.is_over = episode.reward + reward, figures, True
+                    episode.is_unclear = "success" not in figures and bool(reported.get(STATS["success"]))
                     yield episode
             for agent, reward in zip(deciding.agent_id.tolist(), deciding.reward.tolist(), strict=True):
                 if not (episode := self.playing.get((behavior, agent))):

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -17,16 +19,18 @@ from mlagents_envs.base_env import BaseEnv
 from mlagents_envs.env_utils import validate_environment_path
 from mlagents_envs.side_channel import SideChannel
 
+from avrl.envs import gymnasium_names as names
 from avrl.envs.builds import Builds, Launch
-from avrl.envs.lockstep import BEHAVIOR
-from avrl.envs.options import Options, as_flags
+from avrl.envs.lockstep import AGENT, BEHAVIOR
+from avrl.envs.options import Options, as_flags, read_flags
 from avrl.envs.unity import LocalUnityEnvironment
 from avrl.errors import UsageError
 from avrl.files import files_in
+from avrl.imports import origin_of
 
 EDITOR = "editor"
 UNITY_FLAGS = ("-logfile", "-nographics", "-batchmode")  # in any letter case
-ENVS = "rooms, doom, a ViZDoom .cfg, a Unity build or editor"
+ENVS = "rooms, doom, a ViZDoom .cfg, a Unity build, editor, a Gymnasium id or module:Class"
 #: Keywords, or the words that follow `--env-args`.
 Arguments = Mapping[str, Any] | Sequence[str]
 
@@ -86,6 +90,14 @@ class Game(ABC):
     def program(self) -> object:
         """What of the user's choosing is started or imported to play it, if anything."""
         return None
+
+    def hearing(self, declared: Mapping[str, str]) -> "Game":
+        """The same game, for an agent whose `audio_sensors` are these."""
+        return self
+
+    def is_alias_of(self, recorded: "Game") -> bool:
+        """Whether naming this game means the one that a run recorded."""
+        return self.native().env == recorded.native().env or self.env == recorded.env
 
     def native(self) -> "Game":
         """The game itself, if this is one of our players."""
@@ -164,7 +176,11 @@ class Scenario(OwnGame):
         self._path()
 
     def contents(self) -> dict[str, str]:
-        return {"env": digest([Path(self.env)])} if self.program() and os.path.isfile(self.env) else {}
+        from avrl.envs.doom.scenario import files_of
+
+        with suppress(UsageError, OSError):  # a run can be reported on without its game
+            return {"env": digest(files_of(Path(self.env)))} if self.program() else {}
+        return {}
 
     def program(self) -> object:
         return self.env if os.path.isabs(self.env) else None  # a .cfg may name the engine's executable
@@ -176,6 +192,67 @@ class Scenario(OwnGame):
         from avrl.envs.doom.scenario import find_config
 
         return find_config(self.env)
+
+
+@attr.frozen(slots=False)
+class GymnasiumGame(Game):
+    """An id, `module:Class` or `FILE.py:Class`. Its options are the keywords that it is made with."""
+
+    #: The observations that `audio_sensors` says are audio.
+    audio: dict[str, str] = attr.field(factory=dict)
+    behavior = AGENT
+
+    @classmethod
+    def named(cls, env: str, folder: Path) -> Game | None:
+        module, _, own = env.rpartition(":")
+        if module.endswith(".py") or (module.isidentifier() and (folder / f"{module}.py").is_file()):
+            return cls(f"{os.path.abspath(folder / module.removesuffix('.py'))}.py:{own}")
+        is_name = re.fullmatch(r"[\w.]+:[\w./-]+|\w[\w./-]*-v\d+", env)
+        return cls(env) if is_name and not validate_environment_path(str(folder / env)) else None
+
+    def with_args(self, *changes: Arguments, folder: Path = Path()) -> Game:
+        options = dict(self.options)
+        for given in changes:
+            texts = (
+                {k: names.write_value(k, v) for k, v in given.items()}
+                if isinstance(given, Mapping)
+                else read_flags(given)
+            )
+            options |= {name: names.read_value(text) for name, text in texts.items()}
+        return attr.evolve(self, options=options)
+
+    def hearing(self, declared: Mapping[str, str]) -> Game:
+        return attr.evolve(self, audio=dict(declared))
+
+    def open(self, agents: int, seed: int, channels: Sequence[SideChannel] = (), launch: Launch = Launch()) -> BaseEnv:
+        from avrl.envs.gymnasium_game import GymnasiumEnv
+
+        make = partial(names.make_one, self.env, names.find_maker(self.env), self.options)
+        return GymnasiumEnv(make, self.audio, agents * launch.num_envs, seed, channels)
+
+    def check(self) -> None:
+        names.find_maker(self.env)
+
+    def args(self) -> list[str]:
+        return as_flags({name: names.write_value(name, value) for name, value in self.options.items()})
+
+    def contents(self) -> dict[str, str]:
+        file = Path(self.env.rpartition(":")[0])
+        return {"env": digest([file])} if file.is_absolute() and file.is_file() else {}
+
+    def program(self) -> object:
+        """Even an installed game's keywords may name a program, as ViZDoom's `config_file` can."""
+        module = self.env.rpartition(":")[0]
+        is_plain = not (module or self.options) or names.is_known_here(self.env)
+        return (
+            None if is_plain else [self.env, module and not os.path.isabs(module) and origin_of(module), *self.args()]
+        )
+
+    def is_alias_of(self, recorded: Game) -> bool:
+        return super().is_alias_of(recorded) or names.is_from_a_script(recorded.env)
+
+    def through_player(self) -> Game:
+        raise UsageError(f"mlagents-learn cannot play a Gymnasium game such as {self.env}. Use avrl train.")
 
 
 class Unity(Game):
@@ -252,12 +329,13 @@ class Player(Unity):
 
 
 #: The first that knows a name takes it.
-GAMES: tuple[type[Game], ...] = (Rooms, Doom, Scenario, Player, Unity)
+GAMES: tuple[type[Game], ...] = (Rooms, Doom, Scenario, GymnasiumGame, Player, Unity)
 
 
-def find_game(env: str | os.PathLike[str], *changes: Arguments, folder: Path = Path()) -> Game:
-    """Relative paths start from `folder`."""
-    game = next(game for kind in GAMES if (game := kind.named(os.fspath(env), folder)))
+def find_game(env: Any, *changes: Arguments, folder: Path = Path()) -> Game:
+    """`env` is a name, a path, or what makes a Gymnasium game. Relative paths start from `folder`."""
+    name = os.fspath(env) if isinstance(env, str | os.PathLike) else names.name_of(env)
+    game = next(game for kind in GAMES if (game := kind.named(name, folder)))
     return game.with_args(*changes, folder=folder)
 
 

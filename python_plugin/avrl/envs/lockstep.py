@@ -21,6 +21,7 @@ from avrl.errors import UsageError
 from avrl.memory import require_memory
 
 BEHAVIOR = "Seeker"
+AGENT = "Agent"  # the behaviour of a Gymnasium game
 MAX_AGENTS = 4096
 # Bytes for each value that an agent observes: a game and its learner hold several copies while they work on it.
 _PIXEL_COST, _SAMPLE_COST = 16, 64

@@ -9,7 +9,6 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from avrl.audio.format import QUIETEST_DB, decibels
 from avrl.envs.scoring import Scene
 
-SIZE = (800, 416)
 _PANEL = 336
 _MARGIN, _METER = 16, 24
 _BACKGROUND, _TEXT, _FLOOR, _WALL = "#14171c", "#e8eaed", "#262b33", "#8b94a3"
@@ -19,29 +18,33 @@ _TARGET, _DISTRACTOR, _PATH, _EAR = "#2ecc40", "#b0553c", "#ffd23f", "#4cc3ff"
 class Moment(NamedTuple):
     view: np.ndarray  # uint8 [height, width, 3]
     scene: Scene | None
-    path: list[np.ndarray]  # the whole episode's
-    decisions: int  # how much of that path has been walked
+    path: list[np.ndarray]  # so far
     levels: np.ndarray  # RMS at each ear
     caption: str
 
 
 def draw(moment: Moment) -> Image.Image:
-    frame = Image.new("RGB", SIZE, _BACKGROUND)
-    pen, top = ImageDraw.Draw(frame), 2 * _MARGIN + 8
+    """A small view is enlarged, and any other keeps its own size."""
+    view = Image.fromarray(moment.view)
+    if max(view.size) < _PANEL:
+        view = ImageOps.pad(view, (_PANEL, _PANEL), Image.Resampling.NEAREST, _BACKGROUND)
+    (width, height), top = view.size, 2 * _MARGIN + 8
+    right = _MARGIN + 2 * _METER + width + 16
+    size = right + (_PANEL + 2 * _MARGIN) * bool(moment.scene) + _MARGIN, max(height, _PANEL) + 2 * top
+    frame = Image.new("RGB", (size[0] + -size[0] % 16, size[1] + -size[1] % 16), _BACKGROUND)  # as encoders want it
+    pen, foot = ImageDraw.Draw(frame), top + height + 20
     pen.text((_MARGIN, _MARGIN - 4), moment.caption, _TEXT, _font())
-    left = _MARGIN if moment.scene else (SIZE[0] - _PANEL) // 2 - _METER - 8
-    view = ImageOps.pad(Image.fromarray(moment.view), (_PANEL, _PANEL), Image.Resampling.NEAREST, _BACKGROUND)
-    frame.paste(view, (left + _METER + 8, top))
-    for x, name, level in zip((left, left + _METER + _PANEL + 16), "LR", decibels(moment.levels), strict=True):
-        pen.rectangle((x, top, x + _METER, top + _PANEL), _FLOOR)
-        pen.rectangle((x, top + _PANEL * min(max(level / QUIETEST_DB, 0), 1), x + _METER, top + _PANEL), _EAR)
-        pen.text((x + _METER / 2, top + _PANEL + 20), name, _TEXT, _font(), anchor="mm")
+    frame.paste(view, (_MARGIN + _METER + 8, top))
+    for x, name, level in zip((_MARGIN, right - _METER), "LR", decibels(moment.levels), strict=True):
+        pen.rectangle((x, top, x + _METER, top + height), _FLOOR)
+        pen.rectangle((x, top + height * min(max(level / QUIETEST_DB, 0), 1), x + _METER, top + height), _EAR)
+        pen.text((x + _METER / 2, foot), name, _TEXT, _font(), anchor="mm")
     readings = "{:.0f} dB left, {:.0f} dB right".format(*decibels(moment.levels)) if moment.levels.any() else "silence"
-    pen.text((left + _METER + 8 + _PANEL / 2, top + _PANEL + 20), readings, _TEXT, _font(), anchor="mm")
+    pen.text(((_MARGIN + right) / 2, foot), readings, _TEXT, _font(), anchor="mm")
     if moment.scene:
-        frame.paste(_map(moment.scene, moment.path[: moment.decisions]), (SIZE[0] - _MARGIN - _PANEL, top))
-        note = "The agent never sees this map"
-        pen.text((SIZE[0] - _MARGIN - _PANEL / 2, top + _PANEL + 20), note, _WALL, _font(), anchor="mm")
+        frame.paste(_map(moment.scene, moment.path), (right + 2 * _MARGIN, top))
+        middle = right + 2 * _MARGIN + _PANEL / 2
+        pen.text((middle, top + _PANEL + 20), "The agent never sees this map", _WALL, _font(), anchor="mm")
     return frame
 
 

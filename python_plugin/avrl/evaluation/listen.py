@@ -20,6 +20,7 @@ from avrl.envs.builds import Launch
 from avrl.envs.episodes import behavior_of
 from avrl.envs.games import Game
 from avrl.envs.lockstep import LockstepEnv
+from avrl.evaluation.player import random_actions
 from avrl.networks.blueprint import Sensor
 from avrl.training.learners import sensor_of
 
@@ -62,6 +63,8 @@ def listen(game: Game, seconds: float, picture: Path) -> bool:
     """Plays at random, in real time. False if a sensor showed nothing."""
     readings: dict[tuple[str, int], Reading] = {}
     with closing(game.open(1, 0, (), Launch(time_scale=1))) as world, Live(auto_refresh=False, transient=True) as live:
+        if hasattr(world, "translation"):
+            live.console.out(world, highlight=False)
         for behavior, observations in _play(world, seconds):
             if (behavior, 0) not in readings:
                 live.console.out(_description(behavior, world.behavior_specs[behavior]), highlight=False)
@@ -82,7 +85,8 @@ def listen(game: Game, seconds: float, picture: Path) -> bool:
     faults = [fault for reading in shown if (fault := reading.fault())]
     if not any(reading.sensor.audio for reading in shown):
         faults.append(
-            "No agent has a sensor that is named as audio. Add an AudioSensorComponent, or set audio_sensors."
+            "No agent has a sensor that is named as audio. Add an AudioSensorComponent, begin a Gymnasium key with "
+            "audio, or set audio_sensors."
         )
     print(*(f"FAIL  {fault}\n" for fault in faults), sep="", end="")
     return not faults
@@ -90,12 +94,12 @@ def listen(game: Game, seconds: float, picture: Path) -> bool:
 
 def _play(world: BaseEnv, seconds: float) -> Iterator[tuple[str, list[np.ndarray]]]:
     world.reset()
-    end = time.monotonic() + seconds
+    rng, end = np.random.default_rng(0), time.monotonic() + seconds
     while time.monotonic() < end:
         for behavior, spec in world.behavior_specs.items():
             if deciding := world.get_steps(behavior)[0]:
                 yield behavior, [seen[deciding.agent_id.argmin()] for seen in deciding.obs]
-                world.set_actions(behavior, spec.action_spec.random_action(len(deciding)))
+                world.set_actions(behavior, random_actions(spec.action_spec, deciding, rng))
         world.step()
         if isinstance(world, LockstepEnv):
             time.sleep(1 / world.decisions_per_second)

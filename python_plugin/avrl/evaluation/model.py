@@ -8,6 +8,7 @@ import onnxruntime
 from mlagents_envs.base_env import ActionSpec, ActionTuple
 
 from avrl.envs.doom.cores import usable_cores
+from avrl.envs.translation import Translation
 from avrl.errors import UsageError
 from avrl.networks.model_card import ModelCard
 
@@ -29,6 +30,7 @@ class Model:
             ones = {name: np.ones((1, *shape), np.float32) for name, shape in shapes.items()}
             outputs = dict(zip(names, self._session.run(names, ones), strict=True))
             self.card = ModelCard.from_metadata(self._session.get_modelmeta().custom_metadata_map)
+            self.translation = Translation.from_json(own) if (own := self.card and self.card.translation) else None
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise UsageError(
                 f"{path} is not a model that can be run: {error}. Give a run's folder or its .onnx."

@@ -1,7 +1,7 @@
 """Plays one behaviour with its model, in a test that may take a sense away."""
 
 import numpy as np
-from mlagents_envs.base_env import ActionTuple, BaseEnv, BehaviorSpec, DecisionSteps, TerminalSteps
+from mlagents_envs.base_env import ActionSpec, ActionTuple, BaseEnv, BehaviorSpec, DecisionSteps, TerminalSteps
 
 from avrl.audio.format import AudioFormat, draw_hearing, drop_audio
 from avrl.audio.marks import is_marked, marked
@@ -15,6 +15,13 @@ from avrl.networks.model_card import ModelCard
 
 class NoSuchSenseError(UsageError):
     pass
+
+
+def random_actions(actions: ActionSpec, steps: DecisionSteps, rng: np.random.Generator) -> ActionTuple:
+    """Each allowed action is as likely."""
+    masks = steps.action_mask or [np.zeros((len(steps), size), bool) for size in actions.discrete_branches]
+    picks = np.array([(rng.random(mask.shape) - mask).argmax(axis=1) for mask in masks]).reshape(-1, len(steps))
+    return ActionTuple(rng.uniform(-1, 1, (len(steps), actions.continuous_size)), picks.T)
 
 
 class Player:
@@ -37,15 +44,13 @@ class Player:
         self._hearing = np.ones(0, bool)
 
     def act(self, steps: DecisionSteps) -> ActionTuple:
-        agents, actions = steps.agent_id.tolist(), self._spec.action_spec
-        masks = steps.action_mask or [np.zeros((len(agents), size), bool) for size in actions.discrete_branches]
+        actions = self._spec.action_spec
         if self._trial.at_random:
-            continuous = self._rng.uniform(-1, 1, (len(agents), actions.continuous_size))
-            return ActionTuple(continuous, self._any_allowed(masks) if masks else None)
-        chosen = self._decide(agents, steps.obs, masks)
+            return random_actions(actions, steps, self._rng)
+        chosen = self._decide(steps.agent_id.tolist(), steps.obs, steps.action_mask)
         if self._card.test_epsilon:
-            explores = self._rng.random(len(agents)) < self._card.test_epsilon
-            chosen.discrete[explores] = self._any_allowed(masks)[explores]
+            explores = self._rng.random(len(steps)) < self._card.test_epsilon
+            chosen.discrete[explores] = random_actions(actions, steps, self._rng).discrete[explores]
         return chosen
 
     def finish(self, steps: TerminalSteps) -> None:
@@ -64,9 +69,6 @@ class Player:
         chosen, memory = self._model.decide([self._perceived(*pair) for pair in enumerate(observations)], masks, memory)
         self._memories.update(zip(agents, memory, strict=True))
         return chosen
-
-    def _any_allowed(self, masks: list[np.ndarray]) -> np.ndarray:
-        return np.stack([(self._rng.random(mask.shape) - mask).argmax(axis=1) for mask in masks], axis=1)
 
     def _perceived(self, index: int, observation: np.ndarray) -> np.ndarray:
         if not (audio := self.audio.get(index)):

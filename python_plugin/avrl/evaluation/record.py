@@ -1,9 +1,11 @@
 """`avrl record`: a video of an agent at play, with the sound that reached it."""
 
 import os
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from mlagents_envs.base_env import TerminalSteps
 from avrl.envs.episodes import Episode
 from avrl.envs.lockstep import LockstepEnv
 from avrl.errors import UsageError
-from avrl.evaluation.dashboard import SIZE, Moment, draw
+from avrl.evaluation.dashboard import Moment, draw
 from avrl.evaluation.player import Players
 from avrl.evaluation.playing import longest_episode, seed_for_tests
 from avrl.evaluation.setup import Setup
@@ -32,7 +34,7 @@ def record(
     """A .gif has no sound."""
     setup = attr.evolve(setup, game=setup.game.native())
     if not setup.game.behavior:
-        raise UsageError("Unity sends a sensor's window, not the whole sound. Record with --env rooms, doom or a .cfg.")
+        raise UsageError("Unity sends a sensor's window, not the whole sound. Record it with Unity's own Recorder.")
     output = output or setup.model_of(setup.game.behavior).with_suffix(".mp4")
     if output.suffix.lower() not in (".mp4", ".gif"):
         raise UsageError(f"Cannot write {output}. Give a name that ends in .mp4 or .gif.")
@@ -42,13 +44,9 @@ def record(
         assert isinstance(world, LockstepEnv)
         folder, players = Path(name).absolute(), Players(setup, world, seed, trial)
         players.require_senses()
-        # The encoder takes its sound from a finished file, so the moments are kept, and drawn afterwards.
-        with soundfile.SoundFile(folder / "sound.wav", "w", world.sound_rate, 2, "FLOAT") as track:
-            moments = []
-            for moment, sound in _play(world, players, trial, episodes, longest_episode(world, max_decisions)):
-                moments.append(moment)
-                track.write(sound.T)
-        _encode(moments, world.decisions_per_second, folder / "sound.wav", folder / output.name)
+        world.watch()
+        moments = _play(world, players, trial, episodes, longest_episode(world, max_decisions))
+        _encode(moments, world, folder, output.name)
         os.replace(folder / output.name, output)
     return output
 
@@ -59,7 +57,6 @@ def _play(
     behavior, player = world.behavior, players[world.behavior]
     is_mono = {audio.channels for audio in player.audio.values()} == {1}
     silence = np.zeros((2, round(world.sound_rate / world.decisions_per_second)), np.float32)
-    world.sounds = {}
     world.reset()
     for number in range(1, episodes + 1):
         episode, finished = Episode(behavior, 0), TerminalSteps.empty(world.spec)
@@ -67,11 +64,11 @@ def _play(
             episode.follow(world.scene(0))
             episode.decisions += 1
             world.set_actions(behavior, player.act(world.get_steps(behavior)[0]))
-            sound = _as_heard(world.sounds.get(0, silence), is_mono, trial) * player.has_audio(0)
+            sound = _as_heard((world.sounds or {}).get(0, silence), is_mono, trial) * player.has_audio(0)
             levels = np.sqrt(np.square(sound).mean(axis=1))
             caption = f"Episode {number}, decision {episode.decisions}"
             view = world.picture(0) * (not trial.blind)
-            yield (moment := Moment(view, episode.scene, episode.path, episode.decisions, levels, caption)), sound
+            yield (moment := Moment(view, episode.scene, episode.path, levels, caption)), sound
             world.step()
             player.finish(finished := world.get_steps(behavior)[1])
         success = world.figures.get(0, {}).get("success")
@@ -94,19 +91,20 @@ def _as_heard(sound: np.ndarray, is_mono: bool, trial: Trial) -> np.ndarray:
     return trial.through_ears(sound.mean(axis=0)[None].repeat(2, axis=0) if is_mono else sound, silence=0)
 
 
-def _encode(moments: list[Moment], fps: float, sound: Path, output: Path) -> None:
-    options: dict[str, Any]
-    if output.suffix.lower() == ".gif":
-        options = {"codec": "gif", "pix_fmt_out": "pal8", "quality": None, "output_params": ["-filter_complex", _GIF]}
-    else:
-        # Players stumble over a few frames a second, so each is repeated.
-        options = {
-            "audio_path": str(sound),
-            "audio_codec": "aac",
-            "quality": 7,
-            "output_params": ["-r", "30", "-ar", "48000"],
-        }
-    with closing(imageio_ffmpeg.write_frames(str(output), SIZE, fps=fps, ffmpeg_log_level="error", **options)) as video:
+def _encode(moments: Iterator[tuple[Moment, np.ndarray]], world: LockstepEnv, folder: Path, name: str) -> None:
+    """The picture and the sound are written as they come, and then joined, so that no length fills the memory."""
+    is_gif, first = name.lower().endswith(".gif"), next(moments)
+    size, fps, pictures = draw(first[0]).size, world.decisions_per_second, folder / "pictures.mkv"
+    codec: dict[str, Any] = {"codec": "ffv1", "pix_fmt_out": "bgr0", "quality": None} if is_gif else {"quality": 7}
+    with (
+        soundfile.SoundFile(folder / "sound.wav", "w", world.sound_rate, 2, "FLOAT") as track,
+        closing(imageio_ffmpeg.write_frames(str(pictures), size, fps=fps, ffmpeg_log_level="error", **codec)) as video,
+    ):
         video.send(None)
-        for moment in moments:
-            video.send(draw(moment).tobytes())
+        for moment, sound in chain([first], moments):
+            video.send(draw(moment).resize(size).tobytes())
+            track.write(sound.T)
+    # Players stumble over a few frames a second, so each is repeated.
+    rest = ["-filter_complex", _GIF] if is_gif else ["-i", "sound.wav", "-r", "30", "-crf", "18", "-ar", "48000"]
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-nostdin", "-i", pictures.name, *rest, f"./{name}"]
+    subprocess.run(command, cwd=folder, check=True)

@@ -38,7 +38,10 @@ class Score:
             values = [episode.figures[name] for episode in episodes if name in episode.figures]
             return fmean(values) if values else None
 
-        success, judged = mean_of("success"), sum("success" in episode.figures for episode in episodes)
+        # A game may report only its successes.
+        judged = sum(not episode.is_unclear for episode in episodes)
+        wins = [episode.figures["success"] for episode in episodes if "success" in episode.figures]
+        success = sum(wins) / judged if wins else None
         return Score(
             len(episodes),
             success,

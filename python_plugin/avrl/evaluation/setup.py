@@ -19,6 +19,7 @@ from avrl.envs.builds import Launch
 from avrl.envs.games import Arguments, Game, find_game
 from avrl.envs.options import read_flags
 from avrl.errors import UsageError
+from avrl.evaluation.model import Model
 from avrl.training import trust
 from avrl.training.folder import CONFIGURATION, Run
 
@@ -32,11 +33,11 @@ class Setup:
     parameters: dict[str, ParameterRandomizationSettings] = attr.field(factory=dict)
     lessons: dict[str, str] = attr.field(factory=dict)  # of the parameters that have a curriculum
     launch: Launch = Launch()
-    is_named: bool = True  # by the user, and not only by the run
+    unnamed: Game | None = None  # the run's own game, unless the user has named one
 
     def open(self, agents: int, seed: int, channels: Sequence[SideChannel] = ()) -> closing[BaseEnv]:
-        if not self.is_named:
-            trust.require_game(self.game, self.target)
+        if self.unnamed:
+            trust.require_game(self.unnamed, self.target)
         parameters = EnvironmentParametersChannel()
         for name, sampler in self.parameters.items():
             sampler.apply(name, parameters)
@@ -71,10 +72,12 @@ def setup_for(target: str | os.PathLike[str], env: Any, *changes: Arguments, spe
     except UsageError as error:
         if not env and (run or target.is_dir()):
             raise UsageError(f"{error} Name the game with --env.") from None
-        return Setup(target, find_game(env or "rooms", *changes))
+        translation = Model(target, 0).translation if target.is_file() else None
+        return Setup(target, find_game(env or "rooms", *changes).hearing(translation.declared if translation else {}))
 
     trained = spec.game.native()
     game = trust.renamed(spec.game, env, *changes) if env else trained.with_args(*changes)
+    game = game.hearing(getattr(trained, "audio", {}))
     native, reached = game.native(), run.lessons()
     names = native.parameter_names()
     if trained.behavior and native.behavior and trained.env != native.env:
@@ -87,4 +90,5 @@ def setup_for(target: str | os.PathLike[str], env: Any, *changes: Arguments, spe
     if native == trained and (before := run.contents()):
         for name in (name for name, digest in native.contents().items() if before.get(name, digest) != digest):
             _log.warning(f"The {name} of {run.path} has changed since it was trained, so this is another game.")
-    return Setup(target, game, samplers, lessons, attr.evolve(spec.launch, num_envs=1, base_port=None), bool(env))
+    launch = attr.evolve(spec.launch, num_envs=1, base_port=None)
+    return Setup(target, game, samplers, lessons, launch, None if env else trained)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 _KEY = "avrl"
 
@@ -14,6 +15,7 @@ class ModelCard:
     audio_probability: float
     test_epsilon: float  # the chance of a random action in tests
     audio_names: list[str] = field(default_factory=list)  # their formats, if `audio_sensors` may have declared some
+    translation: dict[str, Any] | None = None  # from and to the forms of a Gymnasium game
 
     def as_metadata(self) -> dict[str, str]:
         return {_KEY: json.dumps(asdict(self))}

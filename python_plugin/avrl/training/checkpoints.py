@@ -20,7 +20,9 @@ FORMAT_VERSION = 1
 _log = logging.getLogger(__name__)
 
 
-def save(learner: Learner, settings: TrainerSettings, folder: Path, step: int) -> None:
+def save(
+    learner: Learner, settings: TrainerSettings, folder: Path, step: int, translation: dict[str, Any] | None
+) -> None:
     """Writes the checkpoint and the model, each under its step and as the latest. `folder` is the behaviour's."""
     if not learner.is_finite():
         raise not_finite("A weight")
@@ -35,6 +37,7 @@ def save(learner: Learner, settings: TrainerSettings, folder: Path, step: int) -
         own.audio_probability,
         getattr(own, "epsilon_test", 0.0),
         [sensor.audio.name for sensor in sensors if sensor.audio],
+        translation,
     )
     model = to_onnx(learner.network, settings.network_settings.deterministic, card.as_metadata())
     write_atomically(folder / f"{folder.name}-{step}.onnx", model)

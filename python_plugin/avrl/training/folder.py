@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -26,7 +27,7 @@ from avrl.files import write_atomically
 
 CONFIGURATION = "configuration.yaml"
 LATEST = "checkpoint.pt"
-_CONTENTS = "avrl/contents"  # no behaviour can have this name
+_CONTENTS, TRANSLATION = "avrl/contents", "avrl/translation"  # in the status, where no behaviour can have these names
 #: `training_status.json`: each behaviour's checkpoints, and each environment parameter's lesson.
 Status = defaultdict[str, dict[str, Any]]
 
@@ -65,7 +66,7 @@ class Run:
         try:
             status = defaultdict(dict, json.loads((self.logs / "training_status.json").read_bytes()))
             for name, entry in status.items():
-                for checkpoint in entry.get("checkpoints", []) if name != _CONTENTS else []:
+                for checkpoint in entry.get("checkpoints", []):
                     require_plain_name(name)
                     checkpoint |= self.listing(name, int(checkpoint["steps"]))
                 if not int(entry.get("lesson_num", 0)) >= 0:
@@ -90,7 +91,7 @@ class Run:
 
     def steps(self) -> dict[str, int]:
         """The decisions that each behaviour had made when it was last saved."""
-        listed = {name: entry.get("checkpoints") for name, entry in self.status().items() if name != _CONTENTS}
+        listed = {name: entry.get("checkpoints") for name, entry in self.status().items()}
         return {name: checkpoints[-1]["steps"] for name, checkpoints in listed.items() if checkpoints}
 
     def lessons(self) -> dict[str, int]:
@@ -135,10 +136,15 @@ class Training:
             "was changed. To go on, raise max_steps in the config, or give avrl train a larger --max-steps."
         )
 
-    def game(self, channels: Sequence[SideChannel]) -> closing[BaseEnv]:
+    @contextmanager
+    def game(self, channels: Sequence[SideChannel]) -> Iterator[BaseEnv]:
         spec = self.spec
         launch = attr.evolve(spec.launch, log_folder=self.run.logs)
-        return closing(spec.game.open(spec.num_areas, spec.seed, channels, launch))
+        with closing(spec.game.open(spec.num_areas, spec.seed, channels, launch)) as game:
+            if translation := getattr(game, "translation", None):
+                print(game, file=sys.stderr)
+                self.status[TRANSLATION] = translation.as_json()
+            yield game
 
     def settings_for(self, behavior: str) -> TrainerSettings:
         settings = self.spec.settings_for(behavior)

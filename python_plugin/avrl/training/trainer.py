@@ -17,7 +17,7 @@ from avrl.algorithms.experience import Segment
 from avrl.algorithms.learner import require_finite
 from avrl.training import checkpoints
 from avrl.training.actor import Actor
-from avrl.training.folder import LATEST, Run, Status
+from avrl.training.folder import LATEST, TRANSLATION, Run, Status
 from avrl.training.learners import make_learner
 from avrl.training.machine import threads_for, use_threads
 from avrl.training.preflight import require_export
@@ -123,7 +123,7 @@ class Trainer:
 
     def _save(self) -> None:
         run, entry = self._run, self._status[self.name]
-        checkpoints.save(self.learner, self.settings, run.path / self.name, self.step)
+        checkpoints.save(self.learner, self.settings, run.path / self.name, self.step, self._status.get(TRANSLATION))
         facts = {"reward": fmean(self._recent) if self._recent else None, "creation_time": time.time()}
         listed = [checkpoint for checkpoint in entry.get("checkpoints", []) if checkpoint["steps"] != self.step]
         listed.append(run.listing(self.name, self.step) | facts)

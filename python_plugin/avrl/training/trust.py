@@ -19,10 +19,16 @@ _log = logging.getLogger(__name__)
 
 def grant(spec: RunSpec) -> None:
     programs = [spec.game.program(), spec.game.native().program(), *map(_module, spec.encoders())]
+    programs.append([spec.game.env, *spec.game.args()])
     with suppress(OSError):  # with nowhere to write, the user names them again
         for token in map(_token, filter(None, programs)):
             token.parent.mkdir(parents=True, exist_ok=True)
             token.touch()
+
+
+def _was_trained_here(game: Game) -> bool:
+    """Under this name and with these options, whatever the name leads to now."""
+    return _token([game.env, *game.args()]).exists()
 
 
 def is_trusted(game: Game) -> bool:
@@ -32,9 +38,9 @@ def is_trusted(game: Game) -> bool:
 def renamed(recorded: Game, env: Any, *changes: Arguments) -> Game:
     """The game that the user names, with a run's options too if they are that game's and safe to hand it."""
     named, native = find_game(env), recorded.native()
-    if named.env == recorded.env or named.native().env == native.env:
+    if named.is_alias_of(recorded):
         kept = named.with_args((recorded if is_trusted(recorded) and named.env == recorded.env else native).args())
-        if kept.native().program() == named.native().program() or is_trusted(kept):
+        if kept.native().program() == named.native().program() or _was_trained_here(recorded):
             return kept.with_args(*changes)
     if recorded.args() and not any(changes):
         _log.warning(f"The run's own game was {recorded}. Its options are left out; give any with --env-args.")
