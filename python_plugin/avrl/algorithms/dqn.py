@@ -4,6 +4,7 @@ import copy
 import math
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -25,10 +26,10 @@ class DQN(Learner):
     updates: Tensor
 
     def __init__(self, blueprint: Blueprint, settings: DQNSettings, extrinsic: Signal, seed: int) -> None:
-        super().__init__(settings, extrinsic, seed)
+        super().__init__(blueprint, settings, extrinsic, seed)
         if blueprint.actions.continuous:
             raise UsageError("av_dqn takes only discrete actions, and this game has continuous ones. Use av_ppo.")
-        self.network = QNetwork(blueprint, settings.dueling)
+        self.network = QNetwork(blueprint, settings.dueling, bool(self.sound_curiosity))
         self.target = copy.deepcopy(self.network).requires_grad_(False)
         if settings.optimizer == "adam":
             self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
@@ -55,7 +56,8 @@ class DQN(Learner):
         super().add(segment)
         percept = percept_of(as_tensors(segment.rows, "cpu"))
         self.network.encoder.absorb(percept.inputs)
-        self.replay.add(segment, self.loudness_rewards(percept).roll(-1).numpy())
+        bonuses = [self.loudness_rewards(percept).roll(-1).numpy(), self.sound_rewards(segment)]
+        self.replay.add(segment, np.column_stack(bonuses))
         self._unspent += max(len(segment) - self._warm_up, 0)
         self._warm_up = max(self._warm_up - len(segment), 0)
 
@@ -63,26 +65,29 @@ class DQN(Learner):
         settings = self.settings
         self.stats["Policy/Epsilon"].append(self.network.epsilon)
         period = max(round(settings.target_update_steps / settings.steps_per_update), 1)
-        updates, weight = int(self.updates), self.reward_weight()
+        updates, weights = int(self.updates), (self.reward_weight(), self.sound_weight(progress))
         while self._unspent >= settings.steps_per_update:
-            self.descend(self._loss(weight))
+            self.descend(self._loss(*weights))
             self._unspent -= settings.steps_per_update
             updates += 1
             if updates % period == 0:
                 self.warm_start()
         self.updates.fill_(updates)
 
-    def _loss(self, reward_weight: float) -> Tensor:
+    def _loss(self, reward_weight: float, sound_weight: float) -> Tensor:
         settings, network, device = self.settings, self.network, self.device
         paths = self.replay.sample(settings.batch_size, settings.n_steps, self.extrinsic.gamma, self.rng)
         first, last = as_tensors(paths.first, device), as_tensors(paths.last, device)
         with torch.no_grad():
             scores = _scores(self.target, last)
-            best = network.best(_scores(network, last) if settings.double_q else scores, last["allowed"])
-            rewards = as_tensor(paths.rewards[:, 0] * reward_weight + paths.rewards[:, 1], device)
-            targets = rewards + as_tensor(paths.discounts, device) * network.value_of(scores, best)
+            best = network.best((_scores(network, last) if settings.double_q else scores).sum(dim=0), last["allowed"])
+            game, loudness, sound = paths.rewards.T
+            rewards = np.stack([game * reward_weight + loudness, sound * sound_weight])[: len(scores)]
+            # Curiosity looks past an ending, or it would count a win as the loss of all that was left to discover.
+            discounts = np.stack([paths.discounts * ~paths.ended, paths.discounts])[: len(scores)]
+            targets = as_tensor(rewards, device) + as_tensor(discounts, device) * network.value_of(scores, best)
         loss = functional.smooth_l1_loss(network.value_of(_scores(network, first), first["action"]), targets)
-        self.record({"Losses/Value Loss": loss, "Policy/Extrinsic Value Estimate": targets.mean()})
+        self.record({"Losses/Value Loss": loss, "Policy/Extrinsic Value Estimate": targets[0].mean()})
         return loss
 
     def warm_start(self) -> None:
@@ -95,4 +100,4 @@ class DQN(Learner):
 
 
 def _scores(network: QNetwork, columns: dict[str, Tensor]) -> Tensor:
-    return network.scores(network.features(percept_of(columns))[0])
+    return network.scores_by_signal(network.features(percept_of(columns))[0])

@@ -12,8 +12,11 @@ from torch import Tensor, nn
 
 from avrl.algorithms.experience import EpisodeTotals, Segment
 from avrl.algorithms.settings import LearnerSettings
+from avrl.algorithms.sound_curiosity import SoundCuriosity
 from avrl.errors import UsageError
 from avrl.networks.agent import AgentNetwork, Percept
+from avrl.networks.blueprint import Blueprint
+from avrl.networks.fusion import reads_levels
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,10 @@ class Learner(nn.Module, ABC):
     optimizer: torch.optim.Optimizer
     largest_return: Tensor
 
-    def __init__(self, settings: LearnerSettings, extrinsic: Signal, seed: int) -> None:
+    def __init__(self, blueprint: Blueprint, settings: LearnerSettings, extrinsic: Signal, seed: int) -> None:
         super().__init__()
         self.settings, self.extrinsic = settings, extrinsic
+        self.sound_curiosity = SoundCuriosity() if settings.sound_curiosity and reads_levels(blueprint) else None
         self.rng = np.random.default_rng(seed % 2**64)
         #: Under TensorBoard's names. The caller empties it.
         self.stats: dict[str, list[float]] = defaultdict(list)
@@ -120,6 +124,18 @@ class Learner(nn.Module, ABC):
         """What arriving at each of these percepts earns."""
         gains = self.network.encoder.loudness_gain(percept.inputs)
         return self.settings.loudness_reward * gains + percept.state.new_zeros(len(percept.state))
+
+    def sound_rewards(self, segment: Segment) -> np.ndarray:
+        """What curiosity about sound pays for each row, before it fades."""
+        if not self.sound_curiosity:
+            return np.zeros_like(segment.rows["reward"])
+        return self.settings.sound_curiosity * self.sound_curiosity.rewards(segment, self.network.encoder)
+
+    def sound_weight(self, progress: float) -> float:
+        if not self.sound_curiosity:
+            return 0.0
+        self.stats["Policy/Sound Curiosity Weight"].append(weight := self.sound_curiosity.weight(progress))
+        return weight
 
     def reward_weight(self) -> float:
         """What the game's rewards are multiplied by."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ from avrl.networks.blueprint import Blueprint
 
 _VALUE_WEIGHT = 0.5
 _CHUNK = 128  # rows of the value pass; more would leave the CPU's cache
+_GAME, _SOUND = "Extrinsic", "Sound Curiosity"
 Columns = dict[str, Tensor]
 
 
@@ -32,8 +34,10 @@ class PPO(Learner):
         curiosity: CuriositySignal | None,
         seed: int,
     ) -> None:
-        super().__init__(settings, extrinsic, seed)
-        self.signals = {"Extrinsic": extrinsic} | ({"Curiosity": curiosity} if curiosity else {})
+        super().__init__(blueprint, settings, extrinsic, seed)
+        self.signals = {_GAME: extrinsic} | ({"Curiosity": curiosity} if curiosity else {})
+        if self.sound_curiosity:
+            self.signals[_SOUND] = Signal(extrinsic.gamma)
         self.network = ActorCritic(blueprint, len(self.signals), settings.shared_critic)
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
         self.curiosity = Curiosity(curiosity, self.network.feature_size, blueprint.actions) if curiosity else None
@@ -42,6 +46,7 @@ class PPO(Learner):
             self.optimizer.add_param_group({"params": self.curiosity.parameters(), "lr": rate})
         self._rollout = Rollout(settings.buffer_size)
         self._episode_rewards: dict[str, EpisodeTotals] = defaultdict(EpisodeTotals)
+        self._values_weight: float | None = None  # the reward weight that the values were learned under
 
     @property
     def steps_wanted(self) -> int:
@@ -49,14 +54,16 @@ class PPO(Learner):
 
     def add(self, segment: Segment) -> None:
         super().add(segment)
-        self._rollout.add(segment)
+        self._rollout.add(replace(segment, rows=segment.rows | {"sound_reward": self.sound_rewards(segment)}))
 
     def _learn(self, progress: float) -> None:
         settings = self.settings
         beta = self._scheduled("Beta", settings.beta_schedule, settings.beta, 1e-5, progress)
         clip = self._scheduled("Epsilon", settings.epsilon_schedule, settings.epsilon, 0.1, progress)
         columns = as_tensors(self._rollout.rows(), self.device)
-        features = self._add_targets(columns)
+        if not self.network.value_head.updates:  # an untrained policy acts alike, however its inputs are scaled
+            self.network.encoder.absorb(percept_of(columns).inputs)
+        features = self._add_targets(columns, progress)
         for _ in range(settings.num_epoch):
             for rows, lengths in self._batches():
                 batch = {name: column.index_select(0, rows) for name, column in columns.items()}
@@ -91,31 +98,49 @@ class PPO(Learner):
         return policy_loss + _VALUE_WEIGHT * value_loss - beta * entropy
 
     @torch.no_grad()
-    def _add_targets(self, columns: Columns) -> Tensor:
+    def _add_targets(self, columns: Columns, progress: float) -> Tensor:
         """Adds the columns `advantage` and `target` from one pass over the buffer, and returns its features."""
         rows = _CHUNK if self.device.type == "cpu" else max(_CHUNK, self.settings.batch_size)
         chunks = zip(*(column.split(rows) for column in columns.values()), strict=True)
         features = torch.cat([self.network.features(percept_of(dict(zip(columns, c, strict=True))))[0] for c in chunks])
-        values = self.network.values(features)
         gains = self.loudness_rewards(percept_of(columns)).roll(-1)
-        rewards = {"Extrinsic": columns["reward"] * self.reward_weight() + gains}
+        rewards = {_GAME: columns["reward"] * self.reward_weight() + gains, _SOUND: columns["sound_reward"]}
         if self.curiosity:
             rewards["Curiosity"] = self.curiosity.rewards(features, columns["action"], features.roll(-1, 0))
+        decisions = as_tensor(self._rollout.decisions(), self.device)
+        self._align_values([rewards[name][decisions] for name in self.signals])
 
-        estimates = []
+        values, estimates = self.network.values(features), []
         for (name, signal), value in zip(self.signals.items(), values.T.cpu().numpy(), strict=True):
             reward = rewards[name].cpu().numpy()
-            estimates.append(self._rollout.advantages(reward, value, signal.gamma, self.settings.lambd))
+            # Curiosity looks past an ending, or it would count a win as the loss of all that was left to discover.
+            estimates.append(self._rollout.advantages(reward, value, signal.gamma, self.settings.lambd, name == _GAME))
             self._record_signal(name, reward, value)
         advantages = as_tensor(np.stack(estimates, axis=1), self.device)
-        decisions = as_tensor(self._rollout.decisions(), self.device)
-        returns, advantage = advantages + values, advantages.sum(dim=1, keepdim=True)
+        weights = [[self.sound_weight(progress) if name == _SOUND else 1.0] for name in self.signals]
+        returns, advantage = advantages + values, advantages @ advantages.new_tensor(weights)
         require_finite(returns.sum().item(), "A value estimate")
         self.network.value_head.follow(returns[decisions])
         spread, mean = torch.std_mean(advantage[decisions], correction=0)
         columns["advantage"] = (advantage - mean) / (spread + 1e-8)
         columns["target"] = self.network.value_head.scale(returns)
         return features
+
+    def _align_values(self, rewards: list[Tensor]) -> None:
+        """Starts each value at its signal's mean return, and keeps the game's in step with `reward_weight`.
+
+        Otherwise, where every decision has a cost, the errors of values that are catching up drown all advantages.
+        """
+        head, weight = self.network.value_head, self.reward_weight()
+        if not head.updates:
+            endings = sum(segment.ended for segment in self._rollout.segments)
+            for index, (name, signal) in enumerate(self.signals.items()):
+                leak = self._rollout.steps * (1 - signal.gamma) + signal.gamma * endings * (name == _GAME)
+                head.mean[index] = rewards[index].sum() / max(leak, 1)
+        elif self._values_weight:
+            head.mean[0] *= weight / self._values_weight
+            head.spread[0] *= weight / self._values_weight
+        self._values_weight = weight
 
     def _batches(self) -> Iterator[tuple[Tensor, list[int]]]:
         """One epoch's rows, with the lengths of their runs if there is an LSTM."""

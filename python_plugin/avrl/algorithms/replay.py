@@ -15,8 +15,9 @@ class Transitions(NamedTuple):
 
     first: Rows
     last: Rows
-    rewards: np.ndarray  # [batch, 2]: discounted sums of the game's rewards and of the bonuses
-    discounts: np.ndarray  # of the last row's value; 0 if the episode ended
+    rewards: np.ndarray  # [batch, 3]: discounted sums of the game's rewards and of the two bonuses
+    discounts: np.ndarray  # of the last row's value
+    ended: np.ndarray  # whether the episode ended there
 
 
 class Replay:
@@ -24,7 +25,7 @@ class Replay:
         self._store = RowStore(capacity)
         self._next = np.full(capacity, _NONE)
         self._ended = np.zeros(capacity, bool)
-        self._rewards = np.zeros((capacity, 2), np.float32)
+        self._rewards = np.zeros((capacity, 3), np.float32)
         self._written = 0
         self._waiting: dict[Hashable, int] = {}  # by agent, the row that its next segment will follow
         #: How many rows can be sampled.
@@ -38,7 +39,7 @@ class Replay:
         return sum(array.nbytes for array in (*self._store.columns.values(), self._next, self._ended, self._rewards))
 
     def add(self, segment: Segment, bonuses: np.ndarray) -> None:
-        """`bonuses` has one for each row. An unfinished episode's last row is left for its next segment to bring."""
+        """`bonuses` has two for each row. An unfinished episode's last row is left for its next segment to bring."""
         capacity, count = self._store.capacity, len(segment) + segment.done
         kept = slice(max(count - capacity, 0), count)
         places = (self._written + np.arange(count)[kept]) % capacity
@@ -51,7 +52,7 @@ class Replay:
             self._waiting[segment.agent] = self._written - 1
 
         self._store.write(places, {name: rows[kept] for name, rows in segment.rows.items() if name != "log_prob"})
-        self._rewards[places] = np.stack([segment.rows["reward"], bonuses], axis=1)[kept]
+        self._rewards[places] = np.column_stack([segment.rows["reward"], bonuses])[kept]
         self.transitions += len(places) - 1 - np.count_nonzero(self._next[places] != _NONE)
         self._next[places] = np.append(places[1:], _NONE)
         self._ended[places] = False
@@ -61,11 +62,11 @@ class Replay:
         first = rng.integers(len(self), size=count)
         while (stuck := self._next[first] == _NONE).any():
             first[stuck] = rng.integers(len(self), size=stuck.sum())
-        last, rewards, discounts = first, np.zeros((count, 2), np.float32), np.ones(count, np.float32)
+        last, rewards, discounts = first, np.zeros((count, 3), np.float32), np.ones(count, np.float32)
         for _ in range(steps):
             following = self._next[last]
             moves = following != _NONE
             rewards += (discounts * moves)[:, None] * self._rewards[last]
             discounts[moves] *= gamma
             last = np.where(moves, following, last)
-        return Transitions(self._store.read(first), self._store.read(last), rewards, discounts * ~self._ended[last])
+        return Transitions(self._store.read(first), self._store.read(last), rewards, discounts, self._ended[last])

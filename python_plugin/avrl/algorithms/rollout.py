@@ -39,12 +39,15 @@ class Rollout:
         for segment, start in zip(self.segments, self.starts, strict=True):
             yield segment, range(start, start + len(segment))
 
-    def advantages(self, rewards: np.ndarray, values: np.ndarray, gamma: float, lambd: float) -> np.ndarray:
-        """Generalised advantage estimates by row. Whatever has not ended bootstraps from its last row's value."""
+    def advantages(self, rewards: np.ndarray, values: np.ndarray, gamma: float, lambd: float, ends: bool = True) -> np.ndarray:
+        """Generalised advantage estimates by row. Whatever has not ended bootstraps from its last row's value.
+
+        So does an ending, unless the reward `ends` with it.
+        """
         reward, value = rewards.tolist(), values.tolist()
         advantages = [0.0] * len(value)
         for segment, rows in self.spans():
-            advantage, following = 0.0, 0.0 if segment.ended else value[rows.stop]
+            advantage, following = 0.0, 0.0 if ends and segment.ended else value[rows.stop]
             for row in reversed(rows):
                 advantages[row] = advantage = reward[row] + gamma * (following + lambd * advantage) - value[row]
                 following = value[row]

@@ -12,8 +12,6 @@ from avrl.networks.blueprint import Blueprint
 from avrl.networks.fusion import FusionEncoder
 from avrl.networks.layers import Body
 
-_ACTION_RANGE = 3  # ML-Agents clips a continuous action here, and scales it to [-1, 1]
-
 
 class Percept(NamedTuple):
     """All that the learned layers need for a batch of decisions."""
@@ -31,6 +29,7 @@ class AgentNetwork(nn.Module, ABC):
     """A memory is [batch, encoders' memories + action history + LSTM], and zeros when an episode starts."""
 
     log_prior: Tensor
+    action_range: Tensor
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__()
@@ -48,6 +47,8 @@ class AgentNetwork(nn.Module, ABC):
         # Each branch is scaled to a mean of 1, so that no prior is all zeros here.
         scaled = [branch / branch.mean() for branch in prior.split(self.actions.branches)] if len(prior) else [prior]
         self.register_buffer("log_prior", torch.cat(scaled).log())
+        # The continuous action that the game receives as 1. A checkpoint may have another.
+        self.register_buffer("action_range", torch.ones(()))
 
     @abstractmethod
     def choose(self, features: Tensor, allowed: Tensor, greedy: bool) -> Choice:
@@ -87,7 +88,7 @@ class AgentNetwork(nn.Module, ABC):
     def for_game(self, actions: Tensor) -> tuple[Tensor, Tensor]:
         """The continuous and the discrete actions, as ML-Agents sends them."""
         split = self.actions.continuous
-        return actions[:, :split].clamp(-_ACTION_RANGE, _ACTION_RANGE) / _ACTION_RANGE, actions[:, split:].long()
+        return (actions[:, :split] / self.action_range.to(actions.device)).clamp(-1, 1), actions[:, split:].long()
 
     def _encode(self, percept: Percept) -> Tensor:
         encoded = self.encoder(percept.inputs)

@@ -53,6 +53,7 @@ class NetworkChoices:
     custom_encoders: dict[str, str] = setting({}, "your own modules, as module:Class, by sensor name or kind")
     audio_sensors: dict[str, str] = setting({}, "vectors that are audio, each with the name that gives its format")
     audio_probability: float = setting(1.0, "chance that a decision has its audio, not silence", within=FRACTION)
+    light_cnn: bool = setting(False, "a small CNN on averaged pixels, in place of vis_encode_type simple")
     camera_grid: list[int] = setting([], "[rows, columns] of mean colours, in place of the CNN", within=AT_LEAST_1)
     remember_action: bool = setting(False, "give the network its last action")
     action_traces: list[float] = setting([], "rates of running means of its actions to give it", within=FRACTION)

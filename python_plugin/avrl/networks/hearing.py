@@ -70,6 +70,12 @@ class LevelEncoder(SensorEncoder):
         """By how much each decision beat the highest level of its episode so far."""
         return features[:, 0]
 
+    def power(self, features: Tensor) -> Tensor:
+        """The mean square of each decision's newest window, and 0 if that is silent."""
+        history = self.audio.history
+        heard, scaled = features[:, history], features[:, 3 + history * (2 + self.audio.channels)]
+        return heard * torch.exp(4 * (scaled - 1))
+
 
 class MelEncoder(LevelEncoder):
     """Adds a log-mel spectrogram, and each band's side and change, so that sounds can be told apart and followed.

@@ -41,16 +41,21 @@ class VectorEncoder(SensorEncoder):
 
 
 class SetEncoder(SensorEncoder):
-    """A `BufferSensor`'s entities attend to each other and are averaged, so order and padding do not count."""
+    """A `BufferSensor`'s entities attend to each other and are averaged, so order and padding do not count.
 
-    def __init__(self, shape: tuple[int, ...], units: int) -> None:
+    Each is embedded with the `context`, which is what the other encoders made, so the agent can pick one out.
+    """
+
+    def __init__(self, shape: tuple[int, ...], units: int, context: int = 0) -> None:
         super().__init__()
-        self.size = units
-        self.embed = dense(shape[1], units, layers=2)
+        self.size, self.width = units, shape[1]
+        self.embed = dense(self.width + context, units, layers=2)
         self.query, self.key, self.value = (nn.Linear(units, units) for _ in range(3))
 
-    def forward(self, entities: Tensor) -> Tensor:
+    def forward(self, entities: Tensor, context: Tensor | None = None) -> Tensor:
         present = (entities.abs().sum(dim=2, keepdim=True) > 0).float()
+        if context is not None:
+            entities = torch.cat([entities, present * context.unsqueeze(1)], dim=2)
         embedded = self.embed(entities)
         scores = self.query(embedded) @ self.key(embedded).transpose(1, 2) / math.sqrt(self.size)
         attended = embedded + masked(scores, present.transpose(1, 2)).softmax(dim=2) @ self.value(embedded)

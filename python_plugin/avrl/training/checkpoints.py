@@ -15,8 +15,9 @@ from avrl.files import write_atomically
 from avrl.networks.export import to_onnx
 from avrl.networks.model_card import ModelCard
 from avrl.training.folder import LATEST
+from avrl.training.migration import from_format_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _log = logging.getLogger(__name__)
 
 
@@ -46,7 +47,7 @@ def save(
 
 def resume(learner: Learner, settings: TrainerSettings, path: Path) -> int:
     """Returns the step that the run goes on from."""
-    checkpoint = read_checkpoint(path)
+    checkpoint = _read_for(learner, path)
     if checkpoint["trainer_type"] != settings.trainer_type:
         raise UsageError(f"{path} is from {checkpoint['trainer_type']}. Resume with the config that it was made by.")
     saved, wanted = checkpoint["weights"], learner.state_dict()
@@ -60,7 +61,7 @@ def resume(learner: Learner, settings: TrainerSettings, path: Path) -> int:
 
 
 def initialize(learner: Learner, path: Path) -> None:
-    saved, wanted = read_checkpoint(path)["weights"], learner.inheritable()
+    saved, wanted = _read_for(learner, path)["weights"], learner.inheritable()
     misfits = _misfits(saved, wanted)
     learner.load_state_dict({name: saved[name] for name in wanted if name not in misfits}, strict=False)
     learner.warm_start()
@@ -82,6 +83,11 @@ def read_checkpoint(path: Path) -> dict[str, Any]:
     if checkpoint["avrl_format"] > FORMAT_VERSION:
         raise UsageError(f"{path} is from a newer avrl (format {checkpoint['avrl_format']}). Upgrade avrl.")
     return checkpoint
+
+
+def _read_for(learner: Learner, path: Path) -> dict[str, Any]:
+    checkpoint = read_checkpoint(path)
+    return from_format_1(checkpoint, learner) if checkpoint["avrl_format"] == 1 else checkpoint
 
 
 def _misfits(saved: dict[str, torch.Tensor], wanted: dict[str, torch.Tensor]) -> list[str]:

@@ -18,6 +18,7 @@ from avrl.algorithms.settings import DQNSettings, LearnerSettings
 from avrl.audio.format import AudioFormat
 from avrl.errors import UsageError
 from avrl.networks.blueprint import Actions, Blueprint, Sensor
+from avrl.networks.fusion import reads_levels
 from avrl.training.preflight import require_room
 
 _log = logging.getLogger(__name__)
@@ -25,18 +26,22 @@ _log = logging.getLogger(__name__)
 
 def make_learner(settings: TrainerSettings, spec: BehaviorSpec, seed: int) -> Learner:
     blueprint, signals = _blueprint(settings, spec), settings.reward_signals
-    require_room(blueprint, settings.hyperparameters)
+    own = settings.hyperparameters
+    hears = own.senses != "vision" and any(sensor.audio for sensor in blueprint.sensors)
+    if own.sound_curiosity and hears and not reads_levels(blueprint):
+        _log.warning("sound_curiosity is off: it needs audio that is read by audio_encoder: levels or mel.")
+    require_room(blueprint, own)
     extrinsic, curiosity = Signal(strength=0), None
     if given := signals.get(RewardSignalType.EXTRINSIC):
         extrinsic = Signal(given.gamma, given.strength)
-    if isinstance(settings.hyperparameters, DQNSettings):
-        return DQN(blueprint, settings.hyperparameters, extrinsic, seed)
+    if isinstance(own, DQNSettings):
+        return DQN(blueprint, own, extrinsic, seed)
     if given := signals.get(RewardSignalType.CURIOSITY):
         layers = given.network_settings
         curiosity = CuriositySignal(
             given.gamma, given.strength, given.learning_rate, layers.hidden_units, layers.num_layers
         )
-    return PPO(blueprint, settings.hyperparameters, extrinsic, curiosity, seed)
+    return PPO(blueprint, own, extrinsic, curiosity, seed)
 
 
 def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:

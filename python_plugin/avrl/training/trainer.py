@@ -15,6 +15,7 @@ from mlagents_envs.side_channel.stats_side_channel import StatsAggregationMethod
 
 from avrl.algorithms.experience import Segment
 from avrl.algorithms.learner import require_finite
+from avrl.algorithms.settings import DQNSettings
 from avrl.training import checkpoints
 from avrl.training.actor import Actor
 from avrl.training.folder import LATEST, TRANSLATION, Run, Status
@@ -47,8 +48,9 @@ class Trainer:
             self.learner = make_learner(settings, spec, seed)
         if learns:
             require_export(self.learner.network)
-        self.actor = Actor(self.learner.to(device).network, seed, settings.network_settings.deterministic)
         own = settings.hyperparameters
+        explores = learns and isinstance(own, DQNSettings)  # by epsilon alone, and its export is greedy anyway
+        self.actor = Actor(self.learner.to(device).network, seed, settings.network_settings.deterministic and not explores)
         use_threads(own.threads or threads_for(self.learner.network, own.batch_size))
         self.step = self._summarised = 0
         self._recent: deque[float] = deque(maxlen=100)

@@ -1,0 +1,19 @@
+# One config on ten games: ./run avrl reproduce benchmarks/suite/study.yaml --results-dir results/suite
+title: The suite
+seeds: [1, 2, 3, 4, 5]
+episodes: 200
+
+conditions:
+  rooms: {steps: 100000, tests: [muted]}
+  distractors: {steps: 200000, options: {distractors: 2}}
+  maze:
+    steps: 200000
+    options: {layout: maze.txt, sound: call.wav, camera_size: 1}
+    settings: {hyperparameters: {senses: audio}}
+  doom: {env: doom, steps: 100000}
+  basic_audio: {env: basic_audio.cfg, steps: 30000}
+  health_gathering: {env: health_gathering.cfg, steps: 50000}
+  predator: {env: "games.py:Predator", steps: 60000}
+  pendulum: {env: Pendulum-v1, steps: 100000}
+  grid_quiz: {env: "games.py:GridQuiz", steps: 20000}
+  buffer_quiz: {env: "games.py:BufferQuiz", steps: 20000}
