@@ -2,10 +2,14 @@
 
 import codecs
 import os
+import re
 import shlex
-import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
+
+_PATIENCE = 30  # seconds
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
@@ -27,13 +31,25 @@ def write_atomically(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, path)
+        _replace(draft, path)
     except OSError as error:
         raise OSError(error.errno, f"Cannot write {path}: {error.strerror}. What was saved before is intact.") from None
     finally:
         draft.unlink(missing_ok=True)
 
 
+def _replace(draft: Path, path: Path) -> None:
+    """Windows will not replace a file while anything reads it, such as a test, Unity or a virus scanner."""
+    deadline = time.monotonic() + (_PATIENCE if sys.platform == "win32" else 0)
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(0.05)
+    os.replace(draft, path)
+
+
 def quoted(path: Path) -> str:
     """As this system's shell takes it."""
-    return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
+    if sys.platform == "win32":
+        return str(path) if re.fullmatch(r"[\w.:\\/-]+", str(path)) else f'"{path}"'
+    return shlex.quote(str(path))

@@ -1,8 +1,10 @@
 """Every figure is of the game and the episodes that it says it is."""
 
+import base64
 import csv
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import attr
 import avrl
@@ -17,6 +19,7 @@ from avrl.evaluation.setup import setup_for
 from avrl.evaluation.stored_tests import Test as Stored
 from avrl.evaluation.trials import TRIALS
 from avrl.studies.description import Published
+from avrl.studies.report import figures
 from avrl.studies.report.groups import Group, Member
 from avrl.training.curriculum import Curriculum
 from avrl.training.folder import Run
@@ -272,3 +275,12 @@ def test_a_loaded_policy_plays_as_well_as_in_a_test_through_either_api(trained):
     env.set_actions("Seeker", policy.act(env.get_steps("Seeker")[0]))
     with pytest.raises(avrl.UsageError, match="takes observations of"):
         policy.act([np.zeros(5)])
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("draw", [figures.curves, figures.box])
+def test_labels_in_any_language_reach_the_browser_as_text(draw):
+    labels = ["両耳で聞く", "_$a$ <b>&", "Grüße"]
+    groups = [Group("", label, "", Published(), [Member(Path(), 0, 9, {1: 0, 9: 1}, 1, {})]) for label in labels]
+    drawing = ElementTree.fromstring(base64.b64decode(draw("", groups).source.partition(",")[2]))
+    assert set(labels) <= set(drawing.itertext())

@@ -16,7 +16,8 @@ from avrl.training.recorder import Recorder
 from mlagents.trainers.action_info import ActionInfo
 from mlagents.trainers.agent_processor import AgentManager
 from mlagents.trainers.stats import StatsReporter
-from trainers.menagerie import Menagerie
+from mlagents_envs.base_env import ActionSpec
+from trainers.menagerie import SPECS, Menagerie
 
 
 def settings_of(trainer_type="av_ppo", **given):
@@ -113,3 +114,10 @@ def test_audio_is_present_as_often_as_the_setting_says():
 def test_what_cannot_be_honoured_is_refused_by_name(given, named):
     with pytest.raises(UsageError, match=named):
         AVTrainer("Seeker", 1, settings_of(**given), True, False, 0, "unused")
+
+
+@pytest.mark.parametrize(("branches", "named"), [((3, 0), "branch 1 has size 0"), ((), "has no actions")])
+def test_a_behaviour_that_cannot_act_is_named(branches, named):
+    spec = SPECS["Hare"]._replace(action_spec=ActionSpec(0, branches))
+    with pytest.raises(UsageError, match=named):
+        make_learner(settings_of(), spec, 0)

@@ -120,7 +120,7 @@ class Builds(BaseEnv):
         self._copies[index] = LocalUnityEnvironment(
             self._path,
             index,
-            self._path and (launch.base_port or any_free_port() - index),
+            (launch.base_port or any_free_port() - index) if self._path else None,
             self._seed + index,
             launch.no_graphics,
             launch.no_graphics_monitor,

@@ -16,14 +16,13 @@ from typing import Any, ClassVar
 
 import attr
 from mlagents_envs.base_env import BaseEnv
-from mlagents_envs.env_utils import validate_environment_path
 from mlagents_envs.side_channel import SideChannel
 
 from avrl.envs import gymnasium_names as names
 from avrl.envs.builds import Builds, Launch
 from avrl.envs.lockstep import AGENT, BEHAVIOR
 from avrl.envs.options import Options, as_flags, read_flags
-from avrl.envs.unity import LocalUnityEnvironment
+from avrl.envs.unity import LocalUnityEnvironment, is_program
 from avrl.errors import UsageError
 from avrl.files import files_in
 from avrl.imports import origin_of
@@ -208,7 +207,7 @@ class GymnasiumGame(Game):
         if module.endswith(".py") or (module.isidentifier() and (folder / f"{module}.py").is_file()):
             return cls(f"{os.path.abspath(folder / module.removesuffix('.py'))}.py:{own}")
         is_name = re.fullmatch(r"[\w.]+:[\w./-]+|\w[\w./-]*-v\d+", env)
-        return cls(env) if is_name and not validate_environment_path(str(folder / env)) else None
+        return cls(env) if is_name and not is_program(str(folder / env)) else None
 
     def with_args(self, *changes: Arguments, folder: Path = Path()) -> Game:
         options = dict(self.options)
@@ -263,7 +262,7 @@ class Unity(Game):
     @classmethod
     def named(cls, env: str, folder: Path) -> Game | None:
         path = os.path.abspath(folder / env)
-        return cls(env if env == EDITOR else path if validate_environment_path(path) else shutil.which(env) or env)
+        return cls(env if env == EDITOR else path if is_program(path) else shutil.which(env) or env)
 
     @property
     def path(self) -> str | None:
@@ -283,7 +282,7 @@ class Unity(Game):
         return LocalUnityEnvironment(self.path, seed=seed, num_areas=agents, side_channels=list(channels), **options)
 
     def check(self) -> None:
-        if self.path and not validate_environment_path(self.path):
+        if self.path and not is_program(self.path):
             raise UsageError(f"There is no environment {self.env}. Give {ENVS}.")
 
     def args(self) -> list[str]:

@@ -4,9 +4,10 @@ import math
 import multiprocessing
 import numbers
 import signal
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from statistics import median
 from typing import Any
@@ -17,6 +18,7 @@ from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 from mlagents_envs.base_env import ActionTuple
 from mlagents_envs.side_channel import SideChannel
 
+from avrl.envs.doom import openal
 from avrl.envs.doom.cores import usable_cores
 from avrl.envs.lockstep import AGENT, Advance, LockstepEnv
 from avrl.envs.translation import Translation
@@ -141,8 +143,12 @@ class GymnasiumEnv(LockstepEnv):
 class _Brief(gymnasium.Wrapper):
     """Keeps only what is needed of `info`, in tuples, which a vector environment passes on as they are."""
 
+    _has_started = False
+
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        result = self.env.reset(seed=seed)
+        # ViZDoom's own games start their engine here, and it is silent unless it is led to OpenAL.
+        with openal.within_reach() if not self._has_started and "vizdoom" in sys.modules else nullcontext():
+            result, self._has_started = self.env.reset(seed=seed), True
         if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)):
             raise UsageError("The game's reset() must return (observation, info), as Gymnasium's do.")
         observation, info = result

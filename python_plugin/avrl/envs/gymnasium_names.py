@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from avrl.errors import UsageError
 from avrl.imports import import_named
 from avrl.names import suggestion
@@ -90,11 +92,12 @@ def read_value(text: str) -> Any:
 
 
 def write_value(name: str, value: Any) -> str:
-    value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    value = (
+        os.fspath(value) if isinstance(value, os.PathLike) else value.item() if isinstance(value, np.generic) else value
+    )
     for text in (str(value), repr(value)):
-        with suppress(ValueError):  # an array has no one truth
-            if (read := read_value(text)) == value and isinstance(read, str) == isinstance(value, str):
-                return text
+        if type(read := read_value(text)) is type(value) and read == value:
+            return text
     raise UsageError(
         f"A run cannot store the keyword {name}={value!r}. Give plain values, or a function that makes the game as env."
     )

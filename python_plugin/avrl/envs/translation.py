@@ -113,7 +113,7 @@ class Output:
 
     @property
     def branches(self) -> list[int]:
-        return [int(high - low) + 1 for low, high in zip(self.low, self.high, strict=True)] * self.is_discrete
+        return [int(size) + 1 for size in np.subtract(self.high, self.low)] if self.is_discrete else []
 
     @cached_property
     def _range(self) -> tuple[np.ndarray, np.ndarray]:
@@ -178,7 +178,8 @@ class Translation:
         columns, leaves = {False: actions.continuous, True: actions.discrete}, []
         for output in self.outputs:
             given, count = columns[output.is_discrete], len(output.low)
-            leaves.append((output.keys, output.write(given[:, :count])[row]))
+            values = output.write(given[:, :count])[row]
+            leaves.append((output.keys, values if output.is_discrete else np.asarray(values)))
             columns[output.is_discrete] = given[:, count:]
         return _tree(leaves)
 

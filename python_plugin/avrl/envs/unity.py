@@ -1,12 +1,15 @@
 """Unity builds and the Editor, served on loopback. ML-Agents' own server listens on every interface."""
 
+import os
 import socket
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import grpc
 from mlagents_envs.communicator_objects.unity_to_external_pb2_grpc import add_UnityToExternalProtoServicer_to_server
+from mlagents_envs.env_utils import validate_environment_path
 from mlagents_envs.environment import UnityEnvironment
 from mlagents_envs.rpc_communicator import RpcCommunicator, UnityToExternalServicerImplementation
 from mlagents_envs.side_channel import IncomingMessage, SideChannel
@@ -18,10 +21,23 @@ _SERVER_THREADS = 10
 
 
 class LocalUnityEnvironment(UnityEnvironment):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
+    def __init__(
+        self, file_name: str | None, worker_id: int = 0, base_port: int | None = None, *args: Any, **options: Any
+    ) -> None:
+        # ML-Agents starts nothing but an .app on macOS. Any other program is started here, as the Editor would be.
+        self._own = (file_name, worker_id) if file_name and not validate_environment_path(file_name) else None
+        if self._own:
+            file_name, worker_id, base_port = None, 0, (base_port or self.BASE_ENVIRONMENT_PORT) + worker_id
+        super().__init__(file_name, worker_id, base_port, *args, **options)
         # ML-Agents would warn of each statistic that no channel takes.
         self._side_channel_manager._side_channels_dict.setdefault(STATS_ID, _Unread(STATS_ID))
+
+    def _send_academy_parameters(self, parameters: Any) -> Any:
+        if self._own:
+            program, self._worker_id = self._own
+            command, nowhere = [program, *self._executable_args()], subprocess.DEVNULL
+            self._process = subprocess.Popen(command, stdout=nowhere, stderr=nowhere, start_new_session=True)
+        return super()._send_academy_parameters(parameters)
 
     @staticmethod
     def _get_communicator(worker_id: int, base_port: int, timeout_wait: int) -> RpcCommunicator:
@@ -42,6 +58,10 @@ class _LoopbackCommunicator(RpcCommunicator):
         self.server.add_insecure_port(f"localhost:{self.port}")  # the name that Unity connects to
         self.server.start()
         self.is_open = True
+
+
+def is_program(path: str) -> bool:
+    return bool(validate_environment_path(path)) or (os.path.isfile(path) and os.access(path, os.X_OK))
 
 
 def require_free_port(port: int) -> None:

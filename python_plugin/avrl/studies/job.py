@@ -1,6 +1,7 @@
 """One run of a study, as a value that can be stored or sent, and the process that carries it out."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -20,7 +21,9 @@ from avrl.evaluation.stored_tests import StoredTests
 from avrl.fields import section
 from avrl.files import write_atomically
 
-JOB, DONE, LOG = "job.json", "done", "job.log"
+JOB, DONE, LOG, STOP = "job.json", "done", "job.log", "job.stop"
+FAILED = 70  # a worker's exit status, unlike any that a killed process has
+_NEW_PROCESS_GROUP = 0x200
 _FORMAT = 2
 
 
@@ -87,31 +90,36 @@ def _config_of_format_1(job: Mapping[str, Any]) -> dict[str, Any]:
 def attempt(job: Job, folder: Path, stop: Event, core: int | None = None) -> Iterator[int]:
     """Trains or resumes, then tests. Yields the step as it grows. Setting `stop` makes it save and return."""
     job.save(folder)
+    (folder / STOP).unlink(missing_ok=True)
     command = [
         sys.executable,
         "-m",
         "avrl.studies.worker",
         str(folder),
-        *([] if core is None else [str(core)]),
+        str(os.getpid()),
+        *[str(core)] * (core is not None),
     ]
+    # Apart from the terminal, Ctrl-C reaches it once, through `stop`. It also stops when this process dies.
+    apart: dict[str, Any] = (
+        {"creationflags": _NEW_PROCESS_GROUP} if sys.platform == "win32" else {"start_new_session": True}
+    )
     with open(folder / LOG, "ab") as log:
-        # In a session of its own, Ctrl-C reaches it once, through `stop`. It also stops when this process dies.
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, start_new_session=True
-        )
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, **apart)
     with process:
         assert process.stdout
-        Thread(target=_pass_on, args=(stop, process), daemon=True).start()
+        Thread(target=_pass_on, args=(stop, process, folder), daemon=True).start()
         yield from map(int, process.stdout)
         process.wait()
+    (folder / STOP).unlink(missing_ok=True)
     if (folder / DONE).is_file() or stop.is_set():
         return
-    if process.returncode <= 0:
+    if process.returncode != FAILED:
         raise JobKilledError("Its process was stopped from outside.")
     raise JobError("\n".join((folder / LOG).read_text(errors="replace").splitlines()[-3:]))
 
 
-def _pass_on(stop: Event, process: subprocess.Popen) -> None:
+def _pass_on(stop: Event, process: subprocess.Popen, folder: Path) -> None:
+    """By a file, since on Windows `terminate` would leave it no time to save."""
     while process.returncode is None:
         if stop.wait(1):
-            return process.terminate()
+            return (folder / STOP).touch()

@@ -4,38 +4,45 @@ import os
 import signal
 import sys
 import threading
+import time
+import traceback
 import warnings
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from filelock import FileLock
 
 from avrl.errors import UsageError
 from avrl.signals import interrupt_on_termination
-from avrl.studies.job import DONE, Job
+from avrl.studies.job import DONE, FAILED, STOP, Job
 
 
 def main() -> None:
-    folder, progress = Path(sys.argv[1]), os.dup(1)
+    (folder, parent, *core), progress = sys.argv[1:], os.dup(1)
     os.dup2(2, 1)
-    if sys.argv[2:] and sys.platform == "linux":
-        os.sched_setaffinity(0, [int(sys.argv[2])])
+    if core and sys.platform == "linux":
+        os.sched_setaffinity(0, [int(core[0])])
     interrupt_on_termination()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts by ignoring it
     warnings.filterwarnings("ignore", "pkg_resources is deprecated")
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    threading.Thread(target=_stop_when_told, args=(Path(folder, STOP), int(parent)), daemon=True).start()
     try:
-        with (
-            suppress(KeyboardInterrupt),
-            FileLock(folder / "job.lock"),
-        ):  # one that was told to stop may still be saving
-            _work(folder, progress)
-    except UsageError as error:
-        sys.exit(str(error))
+        # One that was told to stop may still be saving.
+        with suppress(KeyboardInterrupt), FileLock(Path(folder, "job.lock")):
+            _work(Path(folder), progress)
+    except Exception as error:
+        print(error if isinstance(error, UsageError) else traceback.format_exc(), file=sys.stderr)
+        sys.exit(FAILED)
 
 
-def _stop_with_parent() -> None:
-    os.read(0, 1)
-    signal.raise_signal(signal.SIGTERM)
+def _stop_when_told(file: Path, parent: int) -> None:
+    """It looks now and then: on Windows, a thread that waits on a pipe can hang the import of numpy."""
+    with suppress(psutil.NoSuchProcess):
+        study = psutil.Process(parent)
+        while study.is_running() and study.status() != psutil.STATUS_ZOMBIE and not file.exists():
+            time.sleep(0.25)
+    signal.raise_signal(signal.SIGINT)
 
 
 def _work(folder: Path, progress: int) -> None:

@@ -2,6 +2,9 @@
 
 import os
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 MISSING = (
@@ -26,6 +29,20 @@ def variables(folder: Path) -> dict[str, str]:
     elif (ours / "libopenal.so.1").exists():
         found |= _extended("LD_LIBRARY_PATH", str(ours))
     return found
+
+
+@contextmanager
+def within_reach() -> Iterator[None]:
+    """For an engine that someone else's code starts meanwhile."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(added := variables(Path(folder)))
+        try:
+            yield
+        finally:
+            for name in added:
+                del os.environ[name]
+            os.environ.update({name: before[name] for name in added.keys() & before.keys()})
 
 
 def _extended(variable: str, *folders: str) -> dict[str, str]:

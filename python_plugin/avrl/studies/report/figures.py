@@ -1,11 +1,15 @@
 """Draws the report's figures, each with a text that says what it shows."""
 
 import base64
+import html
 import io
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import cycle
 from typing import NamedTuple
 
+import matplotlib
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
@@ -15,6 +19,7 @@ from avrl.studies.report.groups import Group
 
 # Okabe and Ito's colours, which stay apart for the colour-blind; the dashes do in print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_MARK = "\N{ZERO WIDTH SPACE}"
 _DASHES = ("-", "--", "-.")
 
 
@@ -27,14 +32,15 @@ class Picture(NamedTuple):
 def curves(title: str, groups: list[Group]) -> Picture:
     figure = Figure((7, 4.2 + 0.11 * len(groups)), layout="constrained")
     axes, sentences = figure.subplots(), []
-    for group, colour, dashes in zip(groups, cycle(_COLOURS), cycle(_DASHES)):
+    labels = [group.label for group in groups]
+    for group, name, colour, dashes in zip(groups, _stand_ins(labels), cycle(_COLOURS), cycle(_DASHES)):
         by_step = defaultdict(list)
         for run in group.runs:
             for step, reward in run.curve.items():
                 by_step[step].append(reward)
         steps = sorted(by_step)
         low, mean, high = (np.array([reduce(by_step[step]) for step in steps]) for reduce in (min, np.mean, max))
-        axes.plot(steps, mean, dashes, color=colour, marker="o" * (len(steps) < 5), label=_plain(group.label))
+        axes.plot(steps, mean, dashes, color=colour, marker="o" * (len(steps) < 5), label=name)
         axes.fill_between(steps, low, high, color=colour, alpha=0.15, linewidth=0)
         ending = f"{mean[-1]:.4g} at {steps[-1]:,} decisions (seeds: {low[-1]:.4g} to {high[-1]:.4g})" if steps else ""
         sentences.append(f"{group.label}: {f'from {mean[0]:.4g} to {ending}' if steps else 'no episode ended'}.")
@@ -43,7 +49,7 @@ def curves(title: str, groups: list[Group]) -> Picture:
     axes.grid(alpha=0.3)
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return _picture(
-        title, figure, ["Learning curves: the mean over seeds, in a band from lowest to highest.", *sentences]
+        title, figure, ["Learning curves: the mean over seeds, in a band from lowest to highest.", *sentences], labels
     )
 
 
@@ -54,12 +60,12 @@ def box(title: str, groups: list[Group]) -> Picture:
     figure = Figure((7, 1.2 + 0.5 * len(rewards)), layout="constrained")
     axes = figure.subplots()
     if rewards:
-        axes.boxplot([*rewards.values()], tick_labels=[*map(_plain, rewards)], whis=(0, 100), orientation="horizontal")
+        axes.boxplot([*rewards.values()], tick_labels=_stand_ins([*rewards]), whis=(0, 100), orientation="horizontal")
     axes.set(xlabel="Mean episode reward, at each summary of each seed")
     axes.invert_yaxis()
     form = "{}: least {:.4g}, quartiles {:.4g}, {:.4g} and {:.4g}, most {:.4g}."
     sentences = [form.format(label, *np.percentile(values, [0, 25, 50, 75, 100])) for label, values in rewards.items()]
-    return _picture(title, figure, ["Box plot of the rewards throughout training.", *sentences])
+    return _picture(title, figure, ["Box plot of the rewards throughout training.", *sentences], [*rewards])
 
 
 def failure_map(group: Group, trial: str) -> Picture | None:
@@ -91,11 +97,20 @@ def failure_map(group: Group, trial: str) -> Picture | None:
     return _picture(f"{group.label}, {trial}", figure, sentences)
 
 
-def _plain(label: str) -> str:
-    """Matplotlib would read $...$ as a formula, and leave a label that starts with _ out of the legend."""
-    return "\N{ZERO WIDTH SPACE}" * label.startswith("_") + label.replace("$", r"\$")
+def _stand_ins(labels: list[str]) -> list[str]:
+    """Matplotlib has no letters for many languages, and reads $ and _ as markup. So it lays out a stand-in of about the
+    same width, numbered by its leading marks, and the browser draws the label."""
+    widths = (re.sub(r"[^ -#%-~\xa0-\u024f]", "\N{EM DASH}", label) for label in labels)
+    return [_MARK * number + text for number, text in enumerate(widths, 1)]
 
 
-def _picture(title: str, figure: Figure, sentences: list[str]) -> Picture:
-    figure.savefig(file := io.BytesIO(), format="png", dpi=130)
-    return Picture(title, "data:image/png;base64," + base64.b64encode(file.getvalue()).decode(), " ".join(sentences))
+def _picture(title: str, figure: Figure, sentences: list[str], labels: Sequence[str] = ()) -> Picture:
+    def label(found: re.Match) -> str:
+        return html.escape("".join(c if c.isprintable() else " " for c in labels[len(found[1]) - 1]))
+
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "avrl"}):
+        figure.savefig(file := io.StringIO(), format="svg", dpi=130, metadata={"Date": None})
+    drawing = re.sub(f"(?<=>)({_MARK}+)[^<]*(?=</text>)", label, file.getvalue())
+    return Picture(
+        title, "data:image/svg+xml;base64," + base64.b64encode(drawing.encode()).decode(), " ".join(sentences)
+    )
