@@ -62,13 +62,14 @@ def train(
     After Ctrl-C the run is saved, and the `KeyboardInterrupt` goes on.
     """
     from avrl.running import carry_out
+    from avrl.training.folder import Run
     from avrl.training.planning import plan_training
 
     flags |= {"env_path": env, "env_args": env_args, "run_id": run_id, "results_dir": results_dir}
     flags |= {"max_steps": max_steps, "seed": seed}
     training = plan_training(config, {name: value for name, value in flags.items() if value is not None})
     carry_out(training)
-    return training.run
+    return Run(training.run.path.absolute())
 
 
 def evaluate(

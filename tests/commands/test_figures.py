@@ -11,7 +11,8 @@ import avrl
 import numpy as np
 import pytest
 from avrl.envs.episodes import Episodes
-from avrl.envs.games import Rooms, find_game
+from avrl.envs.games import find_game
+from avrl.envs.games.own import Rooms
 from avrl.evaluation.evaluate import run_trials
 from avrl.evaluation.playing import longest_episode
 from avrl.evaluation.scores import Score

@@ -286,6 +286,19 @@ def test_a_folder_starts_no_program(tmp_path, good, env):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_job_s_tests_hand_a_game_no_options_that_the_user_has_not(tmp_path, good):
+    job = {
+        "format": 2,
+        "condition": "a",
+        "spec": evil(good, env="CartPole-v1"),
+        "trials": ["as trained"],
+        "episodes": 1,
+    }
+    (good / "job.json").write_text(json.dumps(job | {"test_args": ["--config-file", "mine.cfg"]}))
+    (good / "done").touch()
+    assert "not trained with here" in forking.avrl(tmp_path, "report")
+
+
 @BOTH
 def test_a_folder_imports_no_module(tmp_path, good, train):
     evil(good, encoders={"audio": "planted:Ears"})

@@ -6,7 +6,8 @@ import signal
 import sys
 from pathlib import Path
 
-from avrl.envs.games import UNITY_FLAGS, OwnGame, find_game
+from avrl.envs.games import OwnGame, find_game
+from avrl.envs.games.unity import UNITY_FLAGS
 from avrl.envs.player.launcher import stop_when_trainer_dies
 from avrl.errors import UsageError
 

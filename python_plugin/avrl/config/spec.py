@@ -124,7 +124,7 @@ class RunSpec:
             for lesson in parameter["curriculum"]:
                 del lesson["value"]["sampler_parameters"]["seed"]
         return {
-            "game": [Path(game.env).name, game.options | dict.fromkeys(game.files())],
+            "game": [game.label, game.options | dict.fromkeys(game.files())],
             "agents": self.num_areas * self.launch.num_envs,
             "sections": [settings.as_dict() for settings in self.sections()],
             "parameters": config["environment_parameters"],

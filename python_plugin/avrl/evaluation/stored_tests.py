@@ -5,13 +5,12 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from avrl.envs.episodes import Episode
-from avrl.envs.games import digest
+from avrl.envs.games.game import digest
 from avrl.evaluation.evaluate import run_trials
 from avrl.evaluation.scores import Score
 from avrl.evaluation.setup import Setup
@@ -32,7 +31,7 @@ class StoredTests:
     def __init__(self, setup: Setup, episodes: int, seed: int) -> None:
         self._setup, self._episodes, self._seed = setup, episodes, seed
         run, game = setup.target, setup.game
-        setting = [Path(game.env).name, (game.options | game.contents() if game.behavior else None) or game.args()]
+        setting = [game.label, (game.options | game.contents() if game.behavior else None) or game.args()]
         setting += [setup.description()["parameters"]] if setup.parameters else []
         key = json.dumps([_FORMAT, digest(sorted(run.glob("*.onnx"))), setting, episodes, seed], sort_keys=True)
         self._path = run / "tests" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"

@@ -25,6 +25,7 @@ from avrl.algorithms.settings import SETTINGS
 from avrl.config.checker import hyperparameters_of, trainer_types
 from avrl.config.files import read_yaml
 from avrl.envs.games import EDITOR
+from avrl.envs.games.unity import through_player
 from avrl.envs.unity import require_free_port
 from avrl.errors import UsageError
 from avrl.files import read_text, write_atomically
@@ -81,7 +82,7 @@ class _Command:
     def _take_over(self, training: Training, held: ExitStack) -> str:
         """Returns a config that says all, as ML-Agents will read one only from a file."""
         spec, run = training.spec, training.run
-        game, launch = spec.game.through_player(), spec.launch
+        game, launch = through_player(spec.game), spec.launch
         first = UnityEnvironment.DEFAULT_EDITOR_PORT if game.env == EDITOR else launch.base_port
         for port in range(first or 0, (first or 0) + launch.num_envs):
             require_free_port(port)

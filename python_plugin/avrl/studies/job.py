@@ -20,6 +20,7 @@ from avrl.evaluation.setup import setup_for
 from avrl.evaluation.stored_tests import StoredTests
 from avrl.fields import section
 from avrl.files import write_atomically
+from avrl.training import trust
 
 JOB, DONE, LOG, STOP = "job.json", "done", "job.log", "job.stop"
 FAILED = 70  # a worker's exit status, unlike any that a killed process has
@@ -53,7 +54,15 @@ class Job:
 
     def tests(self, folder: Path, more_args: Arguments = (), episodes: int | None = None) -> StoredTests:
         setup = setup_for(folder, None, self.test_args, more_args, spec=self.spec)
+        setup = attr.evolve(setup, unnamed=self._tested().game.native())  # the job names its tests' options too
         return StoredTests(setup, episodes or self.episodes, self.spec.seed)
+
+    def grant_trust(self) -> None:
+        trust.grant(self.spec)
+        trust.grant(self._tested())
+
+    def _tested(self) -> RunSpec:
+        return attr.evolve(self.spec, game=self.spec.game.with_args(self.test_args))
 
     def as_json(self) -> dict[str, Any]:
         return {"format": _FORMAT} | attr.asdict(self, recurse=False) | {"spec": self.spec.as_config()}

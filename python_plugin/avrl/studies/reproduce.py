@@ -20,7 +20,6 @@ from avrl.studies.description import STUDY_COPY, Study, read_study
 from avrl.studies.job import DONE, LOG, Job, JobError, JobKilledError, attempt
 from avrl.studies.plan import choose, plan
 from avrl.studies.progress import StudyProgress
-from avrl.training import trust
 from avrl.training.folder import Run
 
 _QUICK_STEPS, _QUICK_EPISODES = 5000, 10
@@ -77,7 +76,7 @@ def run_jobs(jobs: list[Job], study: Study, results: Path, slots: int | None, ra
     """Returns those that failed. After Ctrl-C, each job saves before the interrupt goes on."""
     write_atomically(results / STUDY_COPY, yaml.safe_dump(attr.asdict(study), sort_keys=False).encode())
     for job in jobs:
-        trust.grant(job.spec)
+        job.grant_trust()
     waiting = [job for job in jobs if not _is_done(job, results / job.name)]
     print(f"{len(waiting)} of {len(jobs)} runs are left to do, in {results}.", file=sys.stderr)
     if not waiting:

@@ -49,7 +49,6 @@ def _work(folder: Path, progress: int) -> None:
     from mlagents.trainers.stats import StatsWriter
 
     from avrl.running import carry_out
-    from avrl.training import trust
     from avrl.training.folder import Run, Training
 
     class Steps(StatsWriter):
@@ -62,7 +61,7 @@ def _work(folder: Path, progress: int) -> None:
     training = Training(Run(folder), job.spec, resumes=any(folder.glob("*/checkpoint.pt")))
     carry_out(training, [Steps()])
     if training.run.has_finished(job.spec):
-        trust.grant(job.spec)
+        job.grant_trust()
         training.run.save_spec(job.spec)
         job.tests(folder).get(job.trials)
         (folder / DONE).touch()

@@ -4,6 +4,7 @@ record of a run that is resumed."""
 import logging
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,7 @@ _SECTIONS = {
 #: Each of `mlagents-learn`'s flags that a config can hold too, with its section and its key there.
 FLAGS = {name: (key, name) for key, kind in _SECTIONS.items() for name in attr.fields_dict(kind)}
 FLAGS["torch_device"] = ("torch_settings", "device")
+_KEPT = ("env_settings", "engine_settings", "torch_settings")  # by a resumed run, beneath those of its config
 _log = logging.getLogger(__name__)
 
 
@@ -54,60 +56,44 @@ class Defaults:
 
 def plan_training(config: Config, flags: Mapping[str, Any], defaults: Defaults = Defaults()) -> Training:
     """`flags` are those that were given, under the names of `FLAGS`, with `max_steps` and `deterministic`."""
-    checker, flags = ConfigChecker(), dict(flags)
-    env, args = flags.pop("env_path", None), flags.pop("env_args", None) or ()
-    known = [*FLAGS, *attr.fields_dict(_ForEveryBehavior)]
-    for name in flags.keys() - known:
-        raise UsageError(f"There is no flag {name}. {suggestion(name, known)}")
-    path = None if config is None or isinstance(config, Mapping) else find_config(os.fspath(config))
+    checker = ConfigChecker()
+    path = find_config(os.fspath(config)) if isinstance(config, str | os.PathLike) else None
     given = {} if config is None else checker.config(read_yaml(path) if path else config)
-    record = Run(path.parent) if path and path.name == CONFIGURATION and Run(path.parent).logs.is_dir() else None
-    if record:  # how that run was started is not how this one is
-        own = {} if "run_id" in flags else {"run_id": record.path.absolute().name}
-        own |= {"results_dir": str(record.path.absolute().parent)} if own else {}
-        origin = record.spec().initialize_from
-        given["checkpoint_settings"] = own | {"initialize_from": origin and str(origin)}
-    changes = _changes(flags, checker)
+    # The config may be another run's record, which is trusted no more than that run.
+    origin = Run(path.parent) if path and path.name == CONFIGURATION and Run(path.parent).logs.is_dir() else None
+    if origin:
+        given["checkpoint_settings"] = _as_a_fresh_start(origin, "run_id" in flags)
+    changes, everywhere = _read_flags(flags, checker)
     saving = CheckpointSettings(**merged(given, changes).get("checkpoint_settings", {}))
     resumes = (saving.resume or saving.load_model) and ("resume" in flags or "initialize_from" not in flags)
-    run, source = Run(Path(saving.write_path)), path or "these settings"
-    with checker.noting():
-        _check_folder(run, saving, resumes)
-    if checker.faults and (resumes or config is None):
-        checker.finish(source)
+    run = _find_folder(saving, resumes)
 
     stored = run.spec() if resumes and run.exists() else None
-    base = {"env_settings": {"num_areas": defaults.num_areas, "seed": -1, "base_port": defaults.base_port}}
+    base = {"env_settings": {"num_areas": defaults.num_areas}}
     if stored:
-        kept = ("env_settings", "engine_settings", "torch_settings") if config is not None else stored.as_config()
-        port = {"env_settings": {"base_port": defaults.base_port}}  # the last trainer's may still be taken
-        base = merged(base, {key: stored.as_config()[key] for key in kept}, port)
-        changes = merged(changes, {"checkpoint_settings": stored.as_config()["checkpoint_settings"]})
+        record = stored.as_config()
+        base = record if config is None else {key: record[key] for key in _KEPT}
+        changes["checkpoint_settings"] = record["checkpoint_settings"]
     elif config is None:
         given = checker.config(read_yaml(path := find_config("av_ppo.yaml")))
-    game = find_game(EDITOR)
+    base = merged(base, {"env_settings": {"base_port": defaults.base_port}})  # the last trainer's may still be taken
+
+    game, settings, env = find_game(EDITOR), given.get("env_settings", {}), flags.get("env_path")
+    if config is not None and not (origin or defaults.keeps_game):
+        env = env or settings.get("env_path") or defaults.env
     with checker.noting():
-        earlier = (stored.game, run) if stored else (record.spec().game, record) if record else None
-        if config is not None and not (record or defaults.keeps_game):
-            env = env or given.get("env_settings", {}).get("env_path") or defaults.env
-        game = _choose_game(given.get("env_settings", {}), earlier, env, args, defaults)
+        game = _choose_game(settings, run if stored else origin, env, flags.get("env_args") or (), defaults)
     if path and not (stored and stored.behaviors):  # a run that began with them needs them
         given = without_misleading_aids(given, path, game, was_named=config is not None)
 
-    everywhere = checker.conform({name: flags[name] for name in flags.keys() - FLAGS.keys()}, _ForEveryBehavior, "")
-    if everywhere.pop("deterministic", False):
-        everywhere["network_settings"] = {"deterministic": True}
     spec = RunSpec.from_config(in_every_section(merged(base, given, changes), everywhere), checker, game)
     spec = attr.evolve(spec, seed=secrets.randbelow(10_000)) if spec.seed == -1 else spec
-    if record or (stored and config is None):
-        trust.require_encoders(spec, (record or run).path)
-    if not checker.faults or spec.sections():
+    if origin or (stored and config is None):
+        trust.require_encoders(spec, (origin or run).path)
+    if spec.sections() or not checker.faults:
         check_spec(spec, checker)
-    if stored:
-        _check_trainers(stored, spec, run, checker)
-    elif spec.initialize_from and not spec.initialize_from.is_dir():
-        checker.fault("", f"There is no run {spec.initialize_from} to initialize from. Check its id.")
-    checker.finish(source)
+    _check_origin(spec, stored, run, checker)
+    checker.finish(path or "these settings")
     return Training(run, spec, resumes, learns=not saving.inference)
 
 
@@ -141,15 +127,28 @@ def without_misleading_aids(config: dict[str, Any], path: Path, game: Game, was_
     return config | {"behaviors": {}} if is_general else config
 
 
-def _changes(flags: Mapping[str, Any], checker: ConfigChecker) -> dict[str, Any]:
-    sections: dict[str, dict[str, Any]] = {}
-    for name in flags.keys() & FLAGS.keys():
-        sections.setdefault(FLAGS[name][0], {})[FLAGS[name][1]] = flags[name]
-    return checker.config(sections)
+def _as_a_fresh_start(origin: Run, is_renamed: bool) -> dict[str, Any]:
+    """How that run was last started is not how this one is."""
+    place, weights = origin.path.absolute(), origin.spec().initialize_from
+    folder = {} if is_renamed else {"run_id": place.name, "results_dir": str(place.parent)}
+    return folder | {"initialize_from": weights and str(weights)}
 
 
-def _check_folder(run: Run, saving: CheckpointSettings, resumes: bool) -> None:
-    name = Path(saving.run_id)
+def _read_flags(flags: Mapping[str, Any], checker: ConfigChecker) -> tuple[dict[str, Any], dict[str, Any]]:
+    """As changes to the config, and to each of its behaviours. Those that name the game are left."""
+    sections, everywhere = defaultdict[str, dict](dict), attr.fields_dict(_ForEveryBehavior)
+    for name in flags.keys() - everywhere.keys() - {"env_path", "env_args"}:
+        if name not in FLAGS:
+            raise UsageError(f"There is no flag {name}. {suggestion(name, [*FLAGS, *everywhere])}")
+        sections[FLAGS[name][0]][FLAGS[name][1]] = flags[name]
+    own = checker.conform({name: flags[name] for name in everywhere if name in flags}, _ForEveryBehavior, "")
+    if own.pop("deterministic", False):
+        own["network_settings"] = {"deterministic": True}
+    return checker.config(sections), own
+
+
+def _find_folder(saving: CheckpointSettings, resumes: bool) -> Run:
+    name, run = Path(saving.run_id), Run(Path(saving.write_path))
     if not name.parts or name.anchor or ".." in name.parts:
         raise UsageError(f"--run-id cannot be {saving.run_id}. It names a folder inside --results-dir.")
     is_taken = run.exists() or any(run.results())
@@ -157,15 +156,14 @@ def _check_folder(run: Run, saving: CheckpointSettings, resumes: bool) -> None:
         raise UsageError(f"The run {run.path} was not found. Check --run-id, or leave out --resume.")
     if is_taken and not (resumes or saving.force):
         raise UsageError(f"{run.path} holds a run. Give another --run-id, --resume to go on, or --force to replace it.")
+    return run
 
 
-def _choose_game(
-    settings: Mapping[str, Any], earlier: tuple[Game, Run] | None, env: Any, args: Arguments, defaults: Defaults
-) -> Game:
-    """`settings` are the config's `env_settings`. A run that is resumed or repeated keeps its own game and options."""
-    if not earlier:
+def _choose_game(settings: Mapping[str, Any], run: Run | None, env: Any, args: Arguments, defaults: Defaults) -> Game:
+    """`settings` are the config's `env_settings`. A `run` that is resumed or repeated keeps its game and options."""
+    if not run:
         return find_game(env or settings.get("env_path") or defaults.env, settings.get("env_args") or (), args)
-    game, run = earlier
+    game = run.spec().game
     if env:
         return trust.renamed(game, env, args)
     trust.require_game(game.native(), run.path)
@@ -176,7 +174,12 @@ def _choose_game(
     return game.with_args(args)
 
 
-def _check_trainers(stored: RunSpec, spec: RunSpec, run: Run, checker: Checker) -> None:
+def _check_origin(spec: RunSpec, stored: RunSpec | None, run: Run, checker: Checker) -> None:
+    """Whether the weights that it starts from are there, and of its trainer."""
+    if not stored:
+        if spec.initialize_from and not spec.initialize_from.is_dir():
+            checker.fault("", f"There is no run {spec.initialize_from} to initialize from. Check its id.")
+        return
     for name in (path.parent.name for path in run.path.glob("*/checkpoint.pt")):
         before, now = (each.behaviors.get(name, each.defaults) for each in (stored, spec))
         if before and now and before.trainer_type != now.trainer_type:

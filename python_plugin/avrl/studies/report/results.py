@@ -70,7 +70,7 @@ class Results:
             stop = f" (stopped at {steps:,})" if settings and steps < settings.max_steps else ""
             for team, own in _by_team(tests, behavior).items():
                 label = (condition.label or name) + f" ({team})" * (len(curves) > 1 or team != behavior) + stop
-                fresh = Group(name, label, Path(spec.game.native().env).name, condition.published)
+                fresh = Group(name, label, spec.game.native().label, condition.published)
                 member = Member(folder, spec.seed, steps, curve, final_reward, own)
                 self._groups.setdefault((alike, team, stop), fresh).runs.append(member)
 
