@@ -60,9 +60,8 @@ def test_the_loudest_sound_after_the_faintest_stays_within_the_space():
 
 def test_it_hears_vizdooms_own_gymnasium_game(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, value in openal.variables(tmp_path).items():
-        monkeypatch.setenv(name, value)
-    with HearingFeatures(gymnasium.make("vizdoom.gymnasium_wrapper:VizdoomBasicAudio-v1", frame_skip=4)) as env:
+    name = "vizdoom.gymnasium_wrapper:VizdoomBasicAudio-v1"
+    with openal.within_reach(), HearingFeatures(gymnasium.make(name, frame_skip=4)) as env:
         features = play(env, "hearing")
     assert features.shape == (2, 5, 16) and (features[..., 1] == 1).all() and features.std(axis=1).any()
 

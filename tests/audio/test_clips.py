@@ -8,6 +8,7 @@ import pytest
 import soundfile
 from avrl import UsageError
 from avrl.audio.clips import load_clips
+from PIL import Image
 
 
 def pitch(clip, rate=16_000):
@@ -105,7 +106,14 @@ def test_what_cannot_be_heard_is_refused_by_name(tmp_path):
     soundfile.write(tmp_path / "none.wav", np.zeros(0), 8000)
     soundfile.write(tmp_path / "nan.wav", np.full(100, np.nan), 8000, "FLOAT")
     soundfile.write(tmp_path / "long.wav", np.ones(4000), 1)
-    causes = {"empty": "no sounds", "text.wav": "text.wav", "quiet.wav": "silent", "none.wav": "silent"}
+    Image.new("RGB", (8, 8)).save(tmp_path / "cover.png")
+    causes = {
+        "cover.png": "cover.png holds no sound",
+        "empty": "no sounds",
+        "text.wav": "text.wav",
+        "quiet.wav": "silent",
+        "none.wav": "silent",
+    }
     for name, cause in (causes | {"nan.wav": "not numbers", "long.wav": "60 minutes", "lost.wav": "no sound"}).items():
         with pytest.raises(UsageError, match=cause):
             load_clips(str(tmp_path / name), 16_000)

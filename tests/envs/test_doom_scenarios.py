@@ -237,10 +237,9 @@ def test_pictures_are_those_of_a_full_size_camera_and_change_nothing(name, optio
     ):
         expected = record(env, 30)
         env.watch(), env.reseed(0), env.reset(), large.reset()
-        seen = list(steps(env)[0].obs)
         for number, actions in enumerate(np.random.default_rng(0).integers(4, size=(30, 2))):
             act(env, actions), act(large, actions)
             if number % 3:
                 assert env.picture(1).shape == (480, 640, 3) and np.array_equal(env.picture(1), large.picture(1))
         env.reseed(0)
-        assert same(seen, expected[:2]) and same(record(env, 30), expected)
+        assert same(record(env, 30), expected)

@@ -39,9 +39,12 @@ def test_it_is_refused_before_any_engine_starts(tmp_path, monkeypatch, name):
         avrl.train(env=name, results_dir=tmp_path, max_steps=128, num_areas=1)
 
 
-def test_the_manuals_wrapper_charges_for_each_bullet():
+@pytest.mark.slow
+def test_the_manuals_wrapper_trains_and_charges_for_each_bullet(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (example,) = examples("doom.md")
-    exec(example.partition("run = ")[0], names := {})
+    exec(example.replace("100_000", "256"), names := {"__name__": "__main__"})
+    assert list(names["run"].path.glob("*.onnx"))
     with names["thrifty_doom"]() as env:
         bullets = env.reset(seed=0)[1]["ammo2"]
         played = [env.step(2) for _ in range(10)]

@@ -113,8 +113,10 @@ def _frames(media: Any, path: Path) -> Iterator[Any]:
     """Passes over what cannot be decoded, such as a tag after the sound, unless much of the sound is lost with it."""
     import av
 
+    if not media.streams.audio:
+        raise UsageError(f"{path} holds no sound. Export it again, or remove it.")
     seconds, is_damaged = 0.0, False
-    for packet in media.demux(audio=0) if media.streams.audio else ():
+    for packet in media.demux(audio=0):
         try:
             for frame in packet.decode():
                 seconds += frame.samples / frame.rate
