@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from trainers.running import run
+from training.running import run
 
 ROOT = Path(__file__).parents[1]
 

@@ -13,7 +13,7 @@ from avrl.studies.job import Job
 from avrl.training import checkpoints
 from avrl.training.folder import Run
 from avrl.training.learners import make_learner
-from trainers import forking
+from training import forking
 
 STORED = Path(__file__).parent / "stored/0.2.0"
 #: With the decisions that each was trained for.

@@ -1,5 +1,5 @@
 import pytest
-from trainers.running import run
+from training.running import run
 
 
 @pytest.fixture(scope="session")

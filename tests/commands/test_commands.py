@@ -8,8 +8,8 @@ import subprocess
 import pytest
 import torch
 from avrl.training.checkpoints import read_checkpoint
-from trainers.forking import avrl
-from trainers.running import run, scalars, write_config
+from training.forking import avrl
+from training.running import run, scalars, write_config
 
 SMALL = ("--env-args", "--camera-size", 24, "--timeout", 20)
 

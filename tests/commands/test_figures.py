@@ -29,8 +29,8 @@ from avrl.training.recent import RecentScores
 from mlagents.trainers.settings import UniformSettings
 from mlagents_envs.side_channel.stats_side_channel import StatsAggregationMethod
 from PIL import Image
-from trainers import forking
-from trainers.menagerie import Menagerie
+from training import forking
+from training.menagerie import Menagerie
 
 SEEKER = {"trainer_type": "av_ppo", "hyperparameters": {"camera_grid": [1, 4]}, "network_settings": {"hidden_units": 8}}
 SMALL = {"camera_size": 8, "timeout": 20}

@@ -22,8 +22,8 @@ import yaml
 from avrl.envs.games import find_game
 from envs.playing import act, eventually, record, same
 from gymnasium import spaces
-from trainers import forking
-from trainers.running import run, scalars, write_config
+from training import forking
+from training.running import run, scalars, write_config
 
 MANUAL = (Path(__file__).parents[2] / "docs/gymnasium.md").read_text()
 GAME, SCRIPT = re.findall(r"```python\n(.*?)```", MANUAL, re.S)

@@ -19,8 +19,8 @@ from avrl.envs.layout import SHIPPED
 from avrl.studies.reproduce import prepare, run_jobs
 from avrl.training.checkpoints import read_checkpoint
 from envs.playing import eventually, free_port
-from trainers.forking import avrl, start
-from trainers.running import scalars
+from training.forking import avrl, start
+from training.running import scalars
 
 TINY = {"steps": 2048, "options": {"camera_size": 8, "timeout": 20, "min_distance": 2, "max_distance": 4}}
 NAME = '=1+1 <script>alert("$a$")</script>'

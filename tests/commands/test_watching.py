@@ -11,8 +11,8 @@ from avrl.audio.format import AudioFormat
 from avrl.evaluation.trials import TRIALS
 from envs.playing import eventually
 from PIL import Image
-from trainers.forking import avrl, start
-from trainers.mishaps import hide_the_plugin
+from training.forking import avrl, start
+from training.mishaps import hide_the_plugin
 
 
 @pytest.mark.parametrize(

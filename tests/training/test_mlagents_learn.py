@@ -19,8 +19,8 @@ from avrl.evaluation.trials import Trial
 from avrl.training.checkpoints import read_checkpoint
 from envs.playing import eventually, free_port
 from mlagents_envs.side_channel.stats_side_channel import StatsSideChannel
-from trainers.menagerie import EPISODE, Menagerie
-from trainers.running import run, scalars, write_config
+from training.menagerie import EPISODE, Menagerie
+from training.running import run, scalars, write_config
 
 ROOMS = shutil.which("avrl-rooms")
 STOCK = {

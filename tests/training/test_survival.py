@@ -15,9 +15,9 @@ import torch
 from avrl import UsageError
 from avrl.training.checkpoints import read_checkpoint
 from envs.playing import eventually, free_port
-from trainers.forking import avrl, start
-from trainers.mishaps import black_out, fill_the_disk, spoil
-from trainers.running import scalars, write_config
+from training.forking import avrl, start
+from training.mishaps import black_out, fill_the_disk, spoil
+from training.running import scalars, write_config
 
 TINY = ("--env-args", "--camera-size", 8, "--timeout", 10)
 SEEKER = {

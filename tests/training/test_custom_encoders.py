@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import torch
 from avrl.training.checkpoints import read_checkpoint
-from trainers.forking import avrl
-from trainers.running import write_config
+from training.forking import avrl
+from training.running import write_config
 
 MANUAL = (Path(__file__).parents[2] / "docs/configuration.md").read_text().partition("## Your own encoder")[2]
 OTHERS = """

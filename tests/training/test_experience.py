@@ -17,7 +17,7 @@ from mlagents.trainers.action_info import ActionInfo
 from mlagents.trainers.agent_processor import AgentManager
 from mlagents.trainers.stats import StatsReporter
 from mlagents_envs.base_env import ActionSpec
-from trainers.menagerie import SPECS, Menagerie
+from training.menagerie import SPECS, Menagerie
 
 
 def settings_of(trainer_type="av_ppo", **given):

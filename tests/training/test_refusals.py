@@ -7,9 +7,9 @@ import pytest
 import yaml
 from avrl.config.files import find_config
 from envs.playing import free_port
-from trainers.forking import avrl
-from trainers.mishaps import break_the_exporter
-from trainers.running import run, write_config
+from training.forking import avrl
+from training.mishaps import break_the_exporter
+from training.running import run, write_config
 
 FAULTY = """
 behaviors:

@@ -5,7 +5,7 @@ import json
 import pytest
 import torch
 from avrl.training.checkpoints import read_checkpoint
-from trainers.running import run, write_config
+from training.running import run, write_config
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 SEEKERS = {

@@ -16,8 +16,8 @@ from avrl.training.checkpoints import read_checkpoint
 from avrl.training.folder import Run
 from avrl.training.planning import plan_training
 from envs.playing import eventually, free_port
-from trainers import forking
-from trainers.running import scalars, write_config
+from training import forking
+from training.running import scalars, write_config
 
 TINY = ("--env-args", "--camera-size", 8, "--timeout", 10)
 SEEKER = {
@@ -388,3 +388,9 @@ def test_python_trains_again_and_again_and_each_run_is_its_own(tmp_path):
     )
     assert len(stock_run.status()["Seeker"]["checkpoints"]) == 1
     assert torch.equal(before[0], torch.get_rng_state()) and before[1:] == (torch.get_num_threads(), sys.argv)
+
+
+def test_the_manual_s_python_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec((Path(__file__).parents[2] / "docs/training.md").read_text().partition("```python")[2].partition("```")[0], {})
+    assert f"{tmp_path}/results/short 0." in capsys.readouterr().out
