@@ -1,15 +1,18 @@
 """Every figure is of the game and the episodes that it says it is."""
 
+import base64
 import csv
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import attr
 import avrl
 import numpy as np
 import pytest
 from avrl.envs.episodes import Episodes
-from avrl.envs.games import Rooms, find_game
+from avrl.envs.games import find_game
+from avrl.envs.games.own import Rooms
 from avrl.evaluation.evaluate import run_trials
 from avrl.evaluation.playing import longest_episode
 from avrl.evaluation.scores import Score
@@ -17,6 +20,7 @@ from avrl.evaluation.setup import setup_for
 from avrl.evaluation.stored_tests import Test as Stored
 from avrl.evaluation.trials import TRIALS
 from avrl.studies.description import Published
+from avrl.studies.report import figures
 from avrl.studies.report.groups import Group, Member
 from avrl.training.curriculum import Curriculum
 from avrl.training.folder import Run
@@ -25,8 +29,8 @@ from avrl.training.recent import RecentScores
 from mlagents.trainers.settings import UniformSettings
 from mlagents_envs.side_channel.stats_side_channel import StatsAggregationMethod
 from PIL import Image
-from trainers import forking
-from trainers.menagerie import Menagerie
+from training import forking
+from training.menagerie import Menagerie
 
 SEEKER = {"trainer_type": "av_ppo", "hyperparameters": {"camera_grid": [1, 4]}, "network_settings": {"hidden_units": 8}}
 SMALL = {"camera_size": 8, "timeout": 20}
@@ -272,3 +276,12 @@ def test_a_loaded_policy_plays_as_well_as_in_a_test_through_either_api(trained):
     env.set_actions("Seeker", policy.act(env.get_steps("Seeker")[0]))
     with pytest.raises(avrl.UsageError, match="takes observations of"):
         policy.act([np.zeros(5)])
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("draw", [figures.curves, figures.box])
+def test_labels_in_any_language_reach_the_browser_as_text(draw):
+    labels = ["両耳で聞く", "_$a$ <b>&", "Grüße"]
+    groups = [Group("", label, "", Published(), [Member(Path(), 0, 9, {1: 0, 9: 1}, 1, {})]) for label in labels]
+    drawing = ElementTree.fromstring(base64.b64decode(draw("", groups).source.partition(",")[2]))
+    assert set(labels) <= set(drawing.itertext())

@@ -16,8 +16,8 @@ from avrl.training.checkpoints import read_checkpoint
 from avrl.training.folder import Run
 from avrl.training.planning import plan_training
 from envs.playing import eventually, free_port
-from trainers import forking
-from trainers.running import scalars, write_config
+from training import forking
+from training.running import scalars, write_config
 
 TINY = ("--env-args", "--camera-size", 8, "--timeout", 10)
 SEEKER = {
@@ -286,6 +286,19 @@ def test_a_folder_starts_no_program(tmp_path, good, env):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_job_s_tests_hand_a_game_no_options_that_the_user_has_not(tmp_path, good):
+    job = {
+        "format": 2,
+        "condition": "a",
+        "spec": evil(good, env="CartPole-v1"),
+        "trials": ["as trained"],
+        "episodes": 1,
+    }
+    (good / "job.json").write_text(json.dumps(job | {"test_args": ["--config-file", "mine.cfg"]}))
+    (good / "done").touch()
+    assert "not trained with here" in forking.avrl(tmp_path, "report")
+
+
 @BOTH
 def test_a_folder_imports_no_module(tmp_path, good, train):
     evil(good, encoders={"audio": "planted:Ears"})
@@ -375,3 +388,9 @@ def test_python_trains_again_and_again_and_each_run_is_its_own(tmp_path):
     )
     assert len(stock_run.status()["Seeker"]["checkpoints"]) == 1
     assert torch.equal(before[0], torch.get_rng_state()) and before[1:] == (torch.get_num_threads(), sys.argv)
+
+
+def test_the_manual_s_python_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec((Path(__file__).parents[2] / "docs/training.md").read_text().partition("```python")[2].partition("```")[0], {})
+    assert f"{tmp_path}/results/short 0." in capsys.readouterr().out
