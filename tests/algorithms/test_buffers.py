@@ -59,7 +59,7 @@ def test_replayed_paths_follow_one_episode_across_segments_and_the_ring_s_seam(c
         part = segment(
             [(episode, t) for t in times], times[:-1], None, None, agent, start == 0, done, rng.random() < 0.5
         )
-        replay.add(part, bonuses=np.ones(length + 1))
+        replay.add(part, bonuses=np.ones((length + 1, 2)) * [1, 2])
         stored += length + done
         if part.ended:
             endings[episode] = times[-1]
@@ -69,17 +69,17 @@ def test_replayed_paths_follow_one_episode_across_segments_and_the_ring_s_seam(c
         if not replay.transitions:
             continue
         paths = replay.sample(16, 3, 0.5, rng)
-        for (episode, first), (same, last), rewards, discount in zip(
-            paths.first["input_0"], paths.last["input_0"], paths.rewards, paths.discounts, strict=True
+        for (episode, first), (same, last), rewards, discount, ended in zip(
+            paths.first["input_0"], paths.last["input_0"], *paths[2:], strict=True
         ):
             weights = 0.5 ** np.arange(last - first)
             assert same == episode and 1 <= last - first <= 3
-            assert rewards.tolist() == [weights @ np.arange(first, last), weights.sum()]
-            assert discount == (0 if endings.get(episode) == last else 0.5 ** (last - first))
+            assert rewards.tolist() == [weights @ np.arange(first, last), weights.sum(), 2 * weights.sum()]
+            assert discount == 0.5 ** (last - first) and ended == (endings.get(episode) == last)
     assert replay.transitions > 0
 
 
 def test_ten_thousand_doom_steps_fit_in_200_mb():
     replay = Replay(10_000)
-    replay.add(segment(np.zeros((3, 3, 60, 80), np.uint8), [0, 0]), np.zeros(3))
+    replay.add(segment(np.zeros((3, 3, 60, 80), np.uint8), [0, 0]), np.zeros((3, 2)))
     assert 144e6 < replay.nbytes < 150e6

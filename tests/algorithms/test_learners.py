@@ -102,6 +102,19 @@ def test_scaled_rewards_are_the_same_in_any_unit():
     assert weights == pytest.approx([1 / 1.75] * 2)
 
 
+def test_a_cost_that_every_decision_bears_gives_no_advantage_while_the_scale_of_rewards_grows():
+    learner = ppo(scale_rewards=True)
+    teach(learner, lambda index: segment([HERE, THERE], [-10], [index % 2], starts=index % 64 == 0, done=False), 64)
+    assert learner.stats["Policy/Extrinsic Value Estimate"] == pytest.approx([-1, -1], abs=1e-3)
+
+
+def test_curiosity_s_value_goes_on_past_an_ending():
+    learner = ppo(curiosity=CuriositySignal(gamma=0.5))
+    learner.curiosity.rewards = lambda features, *_: torch.ones(len(features))
+    teach(learner, lambda index: segment([HERE, HERE], [1], [index % 2]), 400)
+    assert value(learner, HERE).tolist() == pytest.approx([1, 2], abs=0.1)
+
+
 def test_curiosity_fades_for_what_it_has_seen():
     curiosity = Curiosity(CuriositySignal(), 5, TWO)
     start, actions = torch.eye(5)[[0, 0]], torch.tensor([[0.0], [1.0]])

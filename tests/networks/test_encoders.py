@@ -5,10 +5,12 @@ import torch
 from avrl.audio.format import AudioFormat
 from avrl.networks.actor_critic import ActorCritic, ScaledValues
 from avrl.networks.agent import Percept
-from avrl.networks.cameras import ConvolutionalEncoder, GridEncoder, cpu_has_bf16
+from avrl.networks.blueprint import Actions, Sensor
+from avrl.networks.cameras import ConvolutionalEncoder, GridEncoder, LightEncoder, cpu_has_bf16
+from avrl.networks.fusion import FusionEncoder
 from avrl.networks.hearing import LevelEncoder
 from avrl.networks.vectors import SetEncoder, VectorEncoder
-from networks.building import blueprint, observe, shaken
+from networks.building import VECTOR, blueprint, observe, shaken
 from torch.testing import assert_close
 
 pytestmark = pytest.mark.usefixtures("seeded")
@@ -38,7 +40,7 @@ def test_frames_stored_as_blocks_give_the_plain_convolution(shape):
     encoder = shaken(ConvolutionalEncoder(shape, 16, "simple", bf16=False))
     frames = torch.randint(256, (3, *shape), dtype=torch.uint8)
     stored, _ = encoder.prepare(frames, NO_MEMORY)
-    assert stored.dtype == torch.uint8 and stored.numel() <= frames.numel()
+    assert stored.dtype == torch.uint8 and stored.numel() == encoder.extended(frames[:1]).numel() * 3
     from_floats = encode(encoder, frames.float())
     encoder.packs = False
     assert_close(from_floats, encode(encoder, frames), atol=1e-3, rtol=0)
@@ -51,6 +53,42 @@ def test_bf16_stays_near_fp32():
     fast = encode(encoder, frames)
     encoder.bf16 = False
     assert 0 < (fast - encode(encoder, frames)).abs().max() < 0.1
+
+
+@pytest.mark.skipif(not cpu_has_bf16(), reason="this CPU has no bf16")
+def test_a_depth_map_keeps_its_precision():
+    encoder = ConvolutionalEncoder((1, 20, 20), 16, "simple", bf16=True)
+    depths = torch.linspace(128, 255, 2000)[:, None, None, None].expand(-1, 1, 20, 20)
+    assert len(encode(encoder, depths).unique(dim=0)) == 2000
+
+
+@pytest.mark.parametrize("kind", ["simple", "nature_cnn", "match3", "resnet", "light"])
+@pytest.mark.parametrize("shape", [(1, 11, 11), (1, 20, 22), (1, 60, 80), (1, 2, 43)])
+def test_every_cell_counts(kind, shape):
+    encoder = LightEncoder(shape, 16) if kind == "light" else ConvolutionalEncoder(shape, 16, kind, bf16=False)
+    encoder.packs, frames = False, (torch.rand(8, *shape) * 255).requires_grad_()  # no gradient passes through packing
+    encode(encoder, frames).square().sum().backward()
+    assert frames.grad.abs().sum(dim=0).min() > 0
+
+
+@pytest.mark.parametrize("side", [5, 20])
+def test_the_first_frames_set_the_centre_of_each_channel(side):
+    encoder, frames = ConvolutionalEncoder((2, side, side), 16, "simple", False), torch.zeros(4, 2, side, side)
+    frames[:, 1] = 200
+    for seen in (frames, frames + 9):
+        encoder.absorb(encoder.prepare(seen, NO_MEMORY)[0])
+    assert encoder.centre.flatten().tolist() == [0, 200]
+    assert encoder.maps(frames).abs().max() < 1e-4
+
+
+def test_a_view_looms_when_it_draws_nearer_and_not_when_it_slides():
+    def disc(radius, shift=0):
+        places = torch.linspace(-1, 1, 84)
+        return 255 * (torch.hypot(places[:, None], places - shift) < radius).float()[None]
+
+    encoder = LightEncoder((1, 84, 84), 8)
+    cells, _ = encoder.prepare(torch.stack([disc(0.4), disc(0.45), disc(0.4), disc(0.4), disc(0.4, 0.05)]), NO_MEMORY)
+    assert encoder.looming(cells).tolist() == pytest.approx([1, -1, 0, 0], abs=0.2)
 
 
 def test_the_grid_holds_mean_colours():
@@ -91,6 +129,18 @@ def test_a_set_ignores_order_and_padding():
     padded = torch.cat([torch.zeros(1, 2, 3), entities.flip(1)], dim=1)
     assert_close(encoder(padded), encoder(entities), atol=1e-5, rtol=0)
     assert encoder(torch.zeros(1, 5, 3)).abs().max() == 0
+
+
+def test_a_set_is_read_in_the_light_of_the_other_sensors():
+    encoder = FusionEncoder(blueprint([Sensor("Entities", (4, 3), is_set=True), VECTOR]))
+    first, second = encoder([torch.rand(1, 4, 3).expand(2, 4, 3), torch.eye(5)[:2]])[:, :16]
+    assert (first - second).abs().max() > 0.01
+
+
+def test_continuous_actions_start_as_wide_as_their_range():
+    network = ActorCritic(blueprint([VECTOR], Actions(1, ())), 1, False)
+    actions, _ = network.for_game(network.choose(torch.zeros(4000, 5), torch.ones(4000, 0), False).actions)
+    assert actions.abs().max() == 1 and (actions.abs() == 1).float().mean() == pytest.approx(0.32, abs=0.03)
 
 
 def test_rescaling_values_keeps_their_predictions():

@@ -24,6 +24,7 @@ AIDS = {"camera_grid": [3, 7], "remember_action": True, "action_traces": [0.3, 0
 NETWORKS = {
     "default": lambda: ActorCritic(blueprint(), 1, False),
     "aids": lambda: ActorCritic(blueprint(choices=AIDS), 1, False),
+    "general": lambda: ActorCritic(blueprint(EVERYTHING, HYBRID, {"light_cnn": True}), 2, False),
     "paper": lambda: ActorCritic(blueprint(choices={"audio_encoder": "raw"}), 2, True),
     **{
         f"{encoder}-{sensor.name}": lambda e=encoder, s=sensor: ActorCritic(
@@ -38,7 +39,7 @@ NETWORKS = {
     "everything": lambda: ActorCritic(
         blueprint(EVERYTHING, HYBRID, memory_size=8, vis_encode_type="nature_cnn"), 1, False
     ),
-    "dqn": lambda: QNetwork(blueprint(actions=Actions(0, (3, 2))), dueling=True),
+    "dqn": lambda: QNetwork(blueprint(actions=Actions(0, (3, 2))), dueling=True, is_curious=True),
 }
 
 

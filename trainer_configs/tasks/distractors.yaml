@@ -1,5 +1,5 @@
 # Two silent look-alikes: only the cube that hums is the target.
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

@@ -1,5 +1,5 @@
 # The target falls silent after 3 s, so the agent has an LSTM to remember where it was.
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

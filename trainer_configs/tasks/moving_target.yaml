@@ -1,5 +1,5 @@
 # The target drifts at 2 m/s, against the agent's 5.
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

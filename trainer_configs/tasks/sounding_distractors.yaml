@@ -1,5 +1,5 @@
 # Two look-alikes that play other sounds: the target is the one that hums at 440 Hz.
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

@@ -1,5 +1,5 @@
 # Sound takes the shortest open path, and arrives from the doorway.
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

@@ -1,5 +1,5 @@
 # Walls attenuate and muffle, over background noise, with a delay between the ears.
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

@@ -1,5 +1,5 @@
 # The target plays one of 128 sounds. Test on others with: --env-args --sound generated:1
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

@@ -1,5 +1,5 @@
 # Each episode is in one of 256 layouts. Test in others with: --env-args --layout generated:1
-# The aids are av_ppo.yaml's. docs/tasks.md has the results.
+# The aids are search.yaml's. docs/tasks.md has the results.
 behaviors:
   Seeker:
     trainer_type: av_ppo

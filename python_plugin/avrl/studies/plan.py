@@ -18,7 +18,7 @@ from avrl.fields import Checker
 from avrl.names import suggestion
 from avrl.studies.description import Condition, Study
 from avrl.studies.job import Job
-from avrl.training.planning import Defaults, check_spec, without_misleading_aids
+from avrl.training.planning import Defaults, check_spec
 
 _SUMMARIES = 25  # points on a learning curve
 _CHECKPOINTS = 5
@@ -53,7 +53,7 @@ def _spec(condition: Condition, folder: Path, steps: int) -> RunSpec:
     game = find_game(condition.env or given.get("env_path") or Defaults().env, args, folder=folder)
     if game.env == EDITOR:
         raise UsageError("a study cannot wait for the Editor. Give env a build.")
-    config = checker.config(_changed(without_misleading_aids(config, path, game), condition.settings))
+    config = checker.config(_changed(config, condition.settings))
     # Runs side by side take ports that are free.
     config = merged(
         {"env_settings": {"num_areas": Defaults().num_areas}}, config, {"env_settings": {"base_port": None}}

@@ -15,7 +15,7 @@ from mlagents.trainers.settings import CheckpointSettings, EngineSettings, Envir
 
 from avrl.config.behaviors import is_ours, mismatch, require_plain_name, unsupported
 from avrl.config.checker import ConfigChecker
-from avrl.config.files import SHIPPED, find_config, in_every_section, merged, read_yaml
+from avrl.config.files import find_config, in_every_section, merged, read_yaml
 from avrl.config.spec import RunSpec
 from avrl.envs.games import EDITOR, Arguments, Game, find_game
 from avrl.errors import UsageError
@@ -83,8 +83,6 @@ def plan_training(config: Config, flags: Mapping[str, Any], defaults: Defaults =
         env = env or settings.get("env_path") or defaults.env
     with checker.noting():
         game = _choose_game(settings, run if stored else origin, env, flags.get("env_args") or (), defaults)
-    if path and not (stored and stored.behaviors):  # a run that began with them needs them
-        given = without_misleading_aids(given, path, game, was_named=config is not None)
 
     spec = RunSpec.from_config(in_every_section(merged(base, given, changes), everywhere), checker, game)
     spec = attr.evolve(spec, seed=secrets.randbelow(10_000)) if spec.seed == -1 else spec
@@ -116,15 +114,6 @@ def check_spec(spec: RunSpec, checker: Checker) -> None:
         for name in sorted(spec.parameters.keys() - set(names)):
             cure = suggestion(name, names) if names else "It has none."
             checker.fault(f"environment_parameters.{name}", f"{game.env} has no such parameter. {cure}")
-
-
-def without_misleading_aids(config: dict[str, Any], path: Path, game: Game, was_named: bool = True) -> dict[str, Any]:
-    """The general configs keep a section of aids for our searches, whose behaviour's name other games may share."""
-    native = game.native()
-    if native.is_search or (was_named and not native.behavior):
-        return config
-    is_general = read_yaml(path) in map(read_yaml, SHIPPED.glob("av_*.yaml"))
-    return config | {"behaviors": {}} if is_general else config
 
 
 def _as_a_fresh_start(origin: Run, is_renamed: bool) -> dict[str, Any]:
