@@ -12,12 +12,12 @@ default_settings:
     learning_rate: 2.0e-3
     beta: 0.03
     beta_schedule: constant
-    lambd: 0.88
+    lambd: 0.84
     scale_rewards: true
     light_cnn: true
     remember_action: true
     action_traces: [0.3, 0.07]
-    sound_curiosity: 0.01
+    sound_curiosity: 0.02
   reward_signals:
     extrinsic:
       gamma: 0.985

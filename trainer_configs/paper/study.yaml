@@ -1,4 +1,4 @@
-# The paper's conditions, with avrl's defaults beside them. The format is explained in docs/studies.md.
+# The paper's conditions, with avrl's search.yaml beside them. The format is explained in docs/studies.md.
 title: Augmenting visual information with raw audio data, reproduced
 seeds: [1, 2, 3]
 episodes: 100
@@ -90,17 +90,21 @@ conditions:
     published: {reward: -550}
 
   avrl_rooms:
-    label: Rooms, avrl's default
+    label: Rooms, avrl's search config
+    config: search.yaml
     tests: [muted]
   avrl_rooms_vision:
-    label: Rooms, avrl's default, vision only
+    label: Rooms, avrl's search config, vision only
+    config: search.yaml
     settings: &deaf {hyperparameters: {senses: vision, loudness_reward: 0}}
   avrl_doom:
-    label: Doom, avrl's default
+    label: Doom, avrl's search config
+    config: search.yaml
     env: doom
     tests: [muted]
   avrl_doom_vision:
-    label: Doom, avrl's default, vision only
+    label: Doom, avrl's search config, vision only
+    config: search.yaml
     env: doom
     settings: *deaf
 
@@ -116,5 +120,5 @@ figures:
     conditions: [doom_dqn_vision, doom_dqn_both_20, doom_dqn_both_50, doom_dqn_both]
   - title: "Figure 8: occasional audio, in Rooms"
     conditions: [rooms_vision, rooms_both_50, rooms_both_75, rooms_both]
-  - title: The paper's three audio networks beside avrl's default, in Rooms
+  - title: The paper's three audio networks beside avrl's search config, in Rooms
     conditions: [rooms_both, rooms_both_dense, rooms_both_lstm, avrl_rooms, avrl_rooms_vision]
