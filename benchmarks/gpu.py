@@ -11,7 +11,7 @@ LARGE = {
 }
 #: Settings, agents, and decisions to run for.
 CASES = {
-    "av_ppo.yaml": (shipped("av_ppo.yaml", {"summary_freq": 2048}), 32, 20_480),
+    "search.yaml": (shipped("search.yaml", {"summary_freq": 2048}), 32, 20_480),
     "PPO, the paper's CNN": ({"behaviors": {"Seeker": PPO}}, 16, 10_240),
     "PPO, resnet, batch 1,024": ({"behaviors": {"Seeker": merged(PPO, LARGE)}}, 64, 12_288),
     "DQN, the paper's CNN": ({"behaviors": {"Seeker": LIKE_SB3_DQN}}, 16, 4096),

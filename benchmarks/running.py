@@ -1,6 +1,5 @@
 """Runs the real commands for the benchmarks, and reads their speed from what they leave in TensorBoard."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -12,7 +11,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import yaml
 from avrl.config.files import find_config, merged
@@ -45,12 +43,6 @@ class Run:
         """From the first summary that follows an update to the last, so start-up is left out."""
         first, *_, last = self.series("Losses/Value Loss")
         return (last.step - first.step) / (last.wall_time - first.wall_time)
-
-    def test(self, *flags: object, step: int = sys.maxsize) -> dict[str, Any]:
-        """Tests the checkpoint nearest to `step`."""
-        model = min(self.folder.glob("Seeker/*.onnx"), key=lambda path: abs(int(path.stem.split("-")[1]) - step))
-        command = ["avrl", "eval", model, "--json", *flags]
-        return json.loads(subprocess.check_output(list(map(str, command))))
 
 
 def shipped(name: str, seeker: Mapping | None = None) -> dict:

@@ -29,7 +29,7 @@ def seconds_for(*command: object) -> float:
 
 def main() -> None:
     print(f"{'avrl --help':34} {min(seconds_for('avrl', '--help') for _ in range(5)):.2f} s")
-    with train("avrl train", shipped("av_ppo.yaml"), "--max-steps", 1) as run:
+    with train("avrl train", shipped("search.yaml"), "--max-steps", 1) as run:
         print(f"{'avrl train: start, export and exit':34} {run.seconds:.1f} s")
         for episodes in (1, 200):
             seconds = seconds_for("avrl", "eval", run.folder, "--episodes", episodes)

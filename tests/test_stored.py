@@ -83,6 +83,8 @@ def test_stored_runs_and_studies_are_reported(results):
 @pytest.mark.slow
 def test_a_stored_study_is_kept_and_goes_on(results):
     command = "reproduce", "study.yaml", "--results-dir", "study"
+    study = results / "study.yaml"  # the default config of that release is search.yaml now
+    study.write_text(study.read_text().replace("    steps:", "    config: search.yaml\n    steps:"))
     job = results / "study/hearing/seed-1/job.json"
     assert json.loads(job.read_text())["format"] == 1 and Job.load(job.parent).spec.num_areas == 32
     assert "1 of 3 runs are left" in forking.avrl(results, *command, "--seeds", 1, 2, 3)

@@ -76,7 +76,7 @@ def test_dqn_explores_on_schedule_and_only_among_allowed_actions():
 
 
 def test_ppo_finds_the_best_hybrid_action():
-    learner, features, allowed = ppo(HYBRID, buffer_size=64, beta=0.05), torch.from_numpy(HERE[None]), torch.ones(1, 5)
+    learner, features, allowed = ppo(HYBRID, buffer_size=64), torch.from_numpy(HERE[None]), torch.ones(1, 5)
 
     def attempt(_):
         with torch.no_grad():

@@ -59,6 +59,13 @@ def test_a_level_pays_more_while_the_view_draws_nearer_and_nothing_while_it_rece
     assert SoundCuriosity().rewards(part, encoder).tolist() == [2, 1, 0, 0]
 
 
+@pytest.mark.parametrize("shape", [(3, 1, 1), (1, 2, 5)])
+def test_a_camera_too_small_to_show_motion_changes_nothing(shape):
+    encoder = FusionEncoder(blueprint([Sensor("Camera", shape)], choices={"light_cnn": True}))
+    inputs, _ = encoder.prepare([torch.rand(3, *shape)], torch.zeros(3, 0))
+    assert encoder.looming(inputs).tolist() == [0, 0]
+
+
 @pytest.mark.parametrize(
     ("rewards", "ended", "weight"),
     [([-10] * 20, False, 0.75), ([0] * 99 + [1], True, 0.375), ([0] * 19 + [-1], True, 0)],

@@ -1,6 +1,6 @@
 """What reaches a learner, through ML-Agents' bookkeeping and through ours."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 
 import avrl
 import numpy as np
@@ -13,6 +13,7 @@ from avrl.mlagents.trainer import AVTrainer
 from avrl.training.actor import Actor
 from avrl.training.learners import make_learner
 from avrl.training.recorder import Recorder
+from avrl.training.trainer import Trainer
 from mlagents.trainers.action_info import ActionInfo
 from mlagents.trainers.agent_processor import AgentManager
 from mlagents.trainers.stats import StatsReporter
@@ -121,3 +122,16 @@ def test_a_behaviour_that_cannot_act_is_named(branches, named):
     spec = SPECS["Hare"]._replace(action_spec=ActionSpec(0, branches))
     with pytest.raises(UsageError, match=named):
         make_learner(settings_of(), spec, 0)
+
+
+@pytest.mark.usefixtures("seeded")
+@pytest.mark.parametrize(("learns", "different"), [(True, 4), (False, 1)])
+def test_deterministic_dqn_still_explores_while_it_learns(learns, different):
+    env, name = rooms()
+    settings = settings_of("av_dqn", network_settings={"deterministic": True, "hidden_units": 8})
+    trainer = Trainer(name, settings, env.spec, 0, torch.device("cpu"), None, deque(), learns)
+    trainer.learner.set_progress(0, learns)
+    env.reset()
+    actor, same = trainer.actor, [seen[:1].repeat(100, 0) for seen in env.get_steps(name)[0].obs]
+    rows, _ = actor.decide(actor.perceive(same, np.zeros((100, actor.network.memory_size), np.float32)), None)
+    assert len(np.unique(rows["action"])) == different

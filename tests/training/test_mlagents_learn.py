@@ -47,7 +47,7 @@ def test_the_shipped_config_waits_for_the_editor_and_trains_with_a_player_beside
     try:
         folder = tmp_path / "results/ppo"
         assert eventually(
-            lambda: (folder / "Seeker").is_dir() and "Losses/Value Loss" in scalars(folder / "Seeker"), 200
+            lambda: (folder / "Seeker").is_dir() and "Policy/Sound Curiosity Reward" in scalars(folder / "Seeker"), 200
         )
         trainer.send_signal(signal.SIGINT)
         assert trainer.wait(60) == 0 and player.wait(60) == 0

@@ -100,7 +100,7 @@ def test_a_file_that_is_no_config_is_refused(tmp_path, text, cause):
 
 
 def test_a_config_saved_on_windows_with_short_numbers_works_like_a_clean_one(tmp_path):
-    clean = find_config("av_ppo.yaml").read_text().replace("max_steps: 100000", "max_steps: 100")
+    clean = find_config("search.yaml").read_text().replace("max_steps: 100000", "max_steps: 100")
     messy = clean.replace("2.5e-3", "25e-4").replace(": 10000\n", ": 1e4\n").replace("true", "'True'")
     (tmp_path / "clean.yaml").write_text(clean)
     (tmp_path / "config.yaml").write_text(messy.replace("\n", "\r\n\r\n").replace("av_ppo", "AV_PPO"), "utf-16")

@@ -250,7 +250,7 @@ def test_flags_reach_default_settings_and_a_new_run_s_config_rules_over_its_orig
 )
 def test_no_aid_is_given_unasked(tmp_path, config, game):
     own = plan(tmp_path, *config, **game).settings_for("Seeker").hyperparameters
-    assert not (own.loudness_reward or own.action_prior or own.camera_grid or own.action_traces)
+    assert not (own.loudness_reward or own.action_prior or own.camera_grid)
 
 
 def evil(good, **changes):

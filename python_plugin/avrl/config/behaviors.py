@@ -18,7 +18,6 @@ from mlagents.trainers.settings import (
 from avrl.algorithms.settings import SETTINGS, DQNSettings
 from avrl.config.checker import hyperparameters_of, trainer_type
 from avrl.config.files import merged
-from avrl.envs.lockstep import BEHAVIOR
 from avrl.errors import UsageError
 
 _log = logging.getLogger(__name__)
@@ -91,6 +90,5 @@ def compare_names(configured: Collection[str], played: Collection[str]) -> None:
     defaulted = [name.lower() for name in played if name not in configured]
     if any(difflib.get_close_matches(name, unused, cutoff=0.8) for name in defaulted):
         raise UsageError(mismatch(configured, played))
-    # The shipped configs keep a section for our own games beside the defaults for any other.
-    if defaulted and unused not in ([], [BEHAVIOR.lower()]):
+    if defaulted and unused:
         _log.warning(f"Using default_settings. {mismatch(configured, played)}")

@@ -48,7 +48,7 @@ class SetEncoder(SensorEncoder):
 
     def __init__(self, shape: tuple[int, ...], units: int, context: int = 0) -> None:
         super().__init__()
-        self.size, self.width = units, shape[1]
+        self.size, self.width, self.context = units, shape[1], context
         self.embed = dense(self.width + context, units, layers=2)
         self.query, self.key, self.value = (nn.Linear(units, units) for _ in range(3))
 
