@@ -6,4 +6,3 @@ episodes: 200
 conditions:
   doom_dqn: {config: av_dqn.yaml, env: doom}
   rooms_search: {config: search.yaml}
-  rooms_incurious: {settings: {hyperparameters: {sound_curiosity: 0}}}

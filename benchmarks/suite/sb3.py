@@ -4,7 +4,6 @@
 """
 
 import argparse
-import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NoReturn
@@ -102,17 +101,15 @@ class Encoders(BaseFeaturesExtractor):
         return torch.cat([encoder(observations[name]) for name, encoder in self.encoders.items()], dim=1)
 
 
-def trial(condition: Condition, seed: int, episodes: int) -> tuple[float, float]:
-    """The seconds of training, and the mean reward in tests."""
+def trial(condition: Condition, seed: int, episodes: int) -> float:
+    """The mean reward in tests."""
     policy = {"features_extractor_class": Encoders, "net_arch": [UNITS, UNITS]}
     policy["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     with closing(VecNormalize(Game(condition, seed), norm_obs=False, gamma=SETTINGS["gamma"])) as game:
         model = PPO("MultiInputPolicy", game, policy_kwargs=policy, seed=seed, device="cpu", **SETTINGS)
-        start = time.perf_counter()
         model.learn(condition.steps)
-        seconds = time.perf_counter() - start
     with closing(VecMonitor(Game(condition, seed_for_tests(seed)))) as game:
-        return seconds, evaluate_policy(model, game, episodes, deterministic=False)[0]
+        return evaluate_policy(model, game, episodes, deterministic=False)[0]
 
 
 def main() -> None:
@@ -125,8 +122,8 @@ def main() -> None:
     reuse_freed_memory()
     for seed in args.seeds:
         for name in args.games:
-            seconds, reward = trial(study.conditions[name], seed, study.episodes)
-            print(f"Stable-Baselines3,{name},{seed},{seconds:.0f},{reward:.4g}", flush=True)
+            reward = trial(study.conditions[name], seed, study.episodes)
+            print(f"Stable-Baselines3,{name},{seed},{reward:.4g}", flush=True)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ def test_ppo_finds_the_best_hybrid_action():
                 part.numpy().repeat(2, 0) for part in learner.network.choose(features, allowed, False)
             )
         x, y, first, second = actions[0]
-        part = segment([HERE, HERE], [(first == 2) + (second == 0) - (x - 1) ** 2 - (y + 1) ** 2])
+        part = segment([HERE, HERE], [int(first == 2) + int(second == 0) - (x - 1) ** 2 - (y + 1) ** 2])
         part.rows |= {"action": actions, "log_prob": log_probs, "allowed": np.ones((2, 5), np.float32)}
         return part
 

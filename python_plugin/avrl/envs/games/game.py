@@ -33,7 +33,6 @@ class Game(ABC):
     behavior: ClassVar[str | None] = BEHAVIOR
     #: Whether ML-Agents runs its models, which then keep their memory from one episode to the next.
     is_played_in_unity: ClassVar[bool] = False
-    is_search: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod

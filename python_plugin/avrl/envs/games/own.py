@@ -55,12 +55,12 @@ class OwnGame(Game):
 
 
 class Rooms(OwnGame):
-    name, player, is_search, is_played_in_unity = "rooms", "avrl-rooms", True, True
+    name, player, is_played_in_unity = "rooms", "avrl-rooms", True
     classes = "avrl.envs.rooms.env:RoomsEnv", "avrl.envs.rooms.options:RoomsOptions"
 
 
 class Doom(OwnGame):
-    name, player, is_search = "doom", "avrl-doom", True
+    name, player = "doom", "avrl-doom"
     classes = "avrl.envs.doom.search:DoomSearchEnv", "avrl.envs.doom.search:DoomSearchOptions"
 
 
