@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import attr
+
+from avrl.envs.episodes import behavior_of
 from avrl.envs.games import Arguments, find_game
 from avrl.errors import UsageError
 from avrl.fields import checked
@@ -81,21 +85,31 @@ def evaluate(
     blind: bool = False,
     ears: str = "both",
     by_ear: bool = False,
+    against: StrPath | None = None,
+    mute_opponent: bool = False,
     env: Any = None,
     env_args: Arguments = (),
     max_decisions: int | None = None,
 ) -> Evaluation:
     """Plays test episodes with a run or an .onnx model, by default in the game that it was trained in.
 
-    The result has the keys of `avrl eval --json` as attributes.
+    In a game of two teams, it may play `against` another. The result has the keys of `avrl eval --json` as attributes.
     """
     from avrl.evaluation.evaluate import Evaluation, run_trials
     from avrl.evaluation.scores import Score
     from avrl.evaluation.setup import setup_for
     from avrl.evaluation.trials import AS_TRAINED, TRIALS, TestChoices, Trial
+    from avrl.evaluation.versus import Match, play_match
 
     own = checked(TestChoices, episodes=episodes, seed=seed, ears=ears, max_decisions=max_decisions)
     trial, setup = Trial("none" if mute else own.ears, blind), setup_for(path, env, env_args)
+    if (by_ear and against) or (mute_opponent and not against):
+        raise UsageError("--against cannot go with --by-ear, and --mute-opponent needs it.")
+    if against:
+        rival = attr.evolve(setup, target=Path(against)), Trial("none" if mute_opponent else "both")
+        games = play_match((setup, trial), rival, own.episodes, own.seed, own.max_decisions)
+        score = Score.of([replace(game, behavior=behavior_of(game.behavior)) for game in games])
+        return Evaluation(**vars(score), **setup.description(), match=Match.of(games))
     if by_ear and trial != Trial():
         raise UsageError("--by-ear tests every sense in turn. Leave out --mute, --ears and --blind.")
     played = run_trials(

@@ -1,4 +1,4 @@
-"""Carries out a run: in our own loop, or in ML-Agents' controller if it has a stock trainer."""
+"""Carries out a run: in our own loop, or in ML-Agents' controller if it has self-play or one of its trainers."""
 
 import sys
 from collections.abc import Sequence
@@ -25,7 +25,8 @@ class SavedInterrupt(KeyboardInterrupt):
 def carry_out(training: Training, listeners: Sequence[StatsWriter] = ()) -> None:
     if training.is_finished():
         return print(training.finished_message(), file=sys.stderr)
-    train = loop.train if all(map(is_ours, training.spec.sections())) else controller.train
+    is_plain = all(is_ours(settings) and not settings.self_play for settings in training.spec.sections())
+    train = loop.train if is_plain else controller.train
     progress, stopped = RunProgress(is_endless=not training.learns), False
     trust.grant(training.spec)
     reset_timers()

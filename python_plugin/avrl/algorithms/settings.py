@@ -55,3 +55,5 @@ class DQNSettings(LearnerSettings):
 
 #: By `trainer_type`.
 SETTINGS: dict[str, type] = {"av_ppo": PPOSettings, "av_dqn": DQNSettings}
+#: Those that give one of ML-Agents' own trainers hearing, each with the name of its twin.
+TWINS = {"av_sac": "sac", "av_poca": "poca"}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from avrl.audio import mixer
-from avrl.audio.synthesis import generate_sound
+from avrl.audio.synthesis import footstep, generate_sound
 from avrl.errors import UsageError
 from avrl.files import files_in
 from avrl.names import numbered
@@ -28,6 +28,8 @@ def load_clips(name: str, rate: int) -> list[np.ndarray]:
     """Each is float32 from -1 to 1, at `rate`."""
     if name == "silence":
         return [np.zeros(1, np.float32)]
+    if name == "footsteps":
+        return [footstep(rate)]
     if (hertz := numbered("tone", name, default=440)) is not None:
         if name != "tone" and not 0 < hertz < rate / 2:
             raise UsageError(f"{name} cannot be played at {rate} Hz. Give a tone above 0 and below {rate // 2} Hz.")

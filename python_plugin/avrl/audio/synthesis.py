@@ -56,3 +56,10 @@ _RHYTHMS: tuple[Callable[[Generator, np.ndarray], np.ndarray], ...] = (
     lambda rng, beats: np.exp(-rng.uniform(1, 5) * beats) * np.minimum(beats * 50, 1),
     lambda rng, beats: np.clip(np.minimum(beats, rng.uniform(0.4, 0.8) - beats) * 50, 0, 1),
 )
+
+
+def footstep(rate: int) -> np.ndarray:
+    """A thud with some scuff, of a tenth of a second, which is one stride."""
+    seconds = np.arange(rate // 10) / rate
+    scuff = np.random.default_rng(0).uniform(-0.3, 0.3, len(seconds))
+    return ((0.7 * np.sin(2 * np.pi * 120 * seconds) + scuff) * np.exp(-40 * seconds)).astype(np.float32)

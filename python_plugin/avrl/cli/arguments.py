@@ -66,6 +66,8 @@ def _parser() -> argparse.ArgumentParser:
     test = command("eval", "play test episodes with a trained agent")
     _add_playing(test, episodes=200)
     _add_by_ear(test)
+    test.add_argument("--against", type=Path, metavar="RUN_DIR|MODEL.onnx", help="the other team, in a game of two")
+    test.add_argument("--mute-opponent", action="store_true", help="silence that team's audio")
     test.add_argument("--json", action="store_true", help="print the result as JSON")
 
     record = command("record", "make a video of a trained agent, with the sound that reached it")

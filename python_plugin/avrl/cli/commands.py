@@ -30,9 +30,15 @@ def train(args: Namespace) -> bool:
 def eval(args: Namespace) -> bool:
     from avrl.cli.scores import show
 
-    result = avrl.evaluate(args.target, by_ear=args.by_ear, **_playing(args))
+    result = avrl.evaluate(
+        args.target, by_ear=args.by_ear, against=args.against, mute_opponent=args.mute_opponent, **_playing(args)
+    )
     if args.json:
-        print(json.dumps({name: value for name, value in asdict(result).items() if name != "by_ear" or value}))
+        print(
+            json.dumps(
+                {name: value for name, value in asdict(result).items() if value or name not in ("by_ear", "match")}
+            )
+        )
     else:
         show(result)
     return True

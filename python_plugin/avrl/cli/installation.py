@@ -45,11 +45,11 @@ def _is_met(need: Requirement) -> bool:
 def _plugin() -> str:
     from mlagents.plugins.trainer_type import register_trainer_plugins
 
-    from avrl.algorithms.settings import SETTINGS
+    from avrl.algorithms.settings import SETTINGS, TWINS
 
-    if not SETTINGS.keys() <= register_trainer_plugins()[0].keys():
+    if not (SETTINGS | TWINS).keys() <= register_trainer_plugins()[0].keys():
         raise UsageError("ML-Agents does not find avrl's trainers. Install avrl again, in this environment.")
-    return f"mlagents-learn has {' and '.join(SETTINGS)}"
+    return f"mlagents-learn has {', '.join(SETTINGS | TWINS)}"
 
 
 def _export() -> str:

@@ -28,5 +28,9 @@ def show(result: Evaluation) -> None:
         console = Console(markup=False)
         console.width = max(console.width, 120)
         console.print(table)
+    if match := result.match:
+        print(f"{'Games':<14}{match.wins} won, {match.losses} lost and {match.draws} drawn")
+        if match.win_interval:
+            print(f"{'Won':<14}{match.win_rate:.1%} of those decided", "({:.1%} to {:.1%})".format(*match.win_interval))
     if result.cut_short:
         print("Episodes that had not ended were scored as they stood. --max-decisions sets how long a test waits.")

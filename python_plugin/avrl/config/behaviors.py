@@ -15,7 +15,7 @@ from mlagents.trainers.settings import (
     strict_to_cls,
 )
 
-from avrl.algorithms.settings import SETTINGS, DQNSettings
+from avrl.algorithms.settings import SETTINGS, TWINS, DQNSettings
 from avrl.config.checker import hyperparameters_of, trainer_type
 from avrl.config.files import merged
 from avrl.envs.lockstep import BEHAVIOR
@@ -28,6 +28,10 @@ def is_ours(settings: TrainerSettings | None) -> bool:
     return settings is not None and settings.trainer_type in SETTINGS
 
 
+def hears(settings: TrainerSettings) -> bool:
+    return settings.trainer_type in SETTINGS | TWINS
+
+
 def settings_from(entry: Mapping[str, Any], defaults: TrainerSettings | None) -> TrainerSettings:
     """As ML-Agents makes them, but without the global in which it keeps `default_settings`."""
     base = cattr.unstructure(defaults) if defaults else {}
@@ -35,7 +39,7 @@ def settings_from(entry: Mapping[str, Any], defaults: TrainerSettings | None) ->
     if kind != trainer_type(base):
         base.pop("hyperparameters", None)
     values = merged(base, entry)
-    own = check_hyperparam_schedules(dict(values.pop("hyperparameters", {})), kind)
+    own = check_hyperparam_schedules(dict(values.pop("hyperparameters", {})), TWINS.get(kind, kind))
     for name, signal in values.get("reward_signals", {}).items():  # ML-Agents warns of an empty encoding_size too
         values["reward_signals"] = values["reward_signals"] | {name: {k: v for k, v in signal.items() if v is not None}}
     values = {name: check_and_structure(name, value, TrainerSettings) for name, value in values.items()}
@@ -51,7 +55,7 @@ def unsupported(settings: TrainerSettings) -> list[str]:
     own, network = settings.hyperparameters, settings.network_settings
     is_dqn = isinstance(own, DQNSettings)
     signals = [RewardSignalType.EXTRINSIC] if is_dqn else [RewardSignalType.EXTRINSIC, RewardSignalType.CURIOSITY]
-    names = [name for name in ("self_play", "behavioral_cloning") if getattr(settings, name) is not None]
+    names = [name for name in ("self_play", "behavioral_cloning")[not is_dqn :] if getattr(settings, name) is not None]
     names += [f"reward_signals.{kind.value}" for kind in settings.reward_signals if kind not in signals]
     if is_dqn and network.memory:
         names.append("network_settings.memory")

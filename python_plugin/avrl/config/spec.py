@@ -15,7 +15,7 @@ from mlagents.trainers.settings import (
     TrainerSettings,
 )
 
-from avrl.config.behaviors import is_ours, mismatch, require_plain_name, settings_from
+from avrl.config.behaviors import hears, is_ours, mismatch, require_plain_name, settings_from
 from avrl.envs.builds import Launch
 from avrl.envs.games import EDITOR, Game, find_game
 from avrl.errors import UsageError
@@ -71,7 +71,7 @@ class RunSpec:
             config.get("torch_settings", {}).get("device"),
             Path(saving.get("results_dir", "results"), origin).absolute() if origin else None,
         )
-        declared = [own.hyperparameters.audio_sensors for own in spec.sections() if is_ours(own)]
+        declared = [own.hyperparameters.audio_sensors for own in spec.sections() if hears(own)]
         return attr.evolve(spec, game=spec.game.hearing(declared[0])) if declared else spec
 
     def as_config(self) -> dict[str, Any]:

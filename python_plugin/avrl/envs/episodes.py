@@ -23,6 +23,7 @@ class Episode:
     behavior: str
     agent: int
     reward: float = 0.0
+    last_reward: float = 0.0  # with its team's
     decisions: int = 0
     is_over: bool = False
     is_cut_short: bool = False  # by a test that would not wait for it
@@ -49,10 +50,12 @@ class Episodes:
         outcomes = {name: values for name, values in outcomes.items() if values and len(values) == sum(endings)}
         is_clear = {name: iter(values) for name, values in outcomes.items() if 1 in (len(endings), len(set(values)))}
         for behavior, (deciding, finished) in steps.items():
-            for agent, reward in zip(finished.agent_id.tolist(), finished.reward.tolist(), strict=True):
+            rewards = finished.reward.tolist(), (finished.reward + finished.group_reward).tolist()
+            for agent, reward, with_team in zip(finished.agent_id.tolist(), *rewards, strict=True):
                 figures = {name: next(values) for name, values in is_clear.items()}
                 if episode := self.playing.pop((behavior, agent), None):
                     episode.reward, episode.figures, episode.is_over = episode.reward + reward, figures, True
+                    episode.last_reward = with_team
                     episode.is_unclear = "success" not in figures and bool(reported.get(STATS["success"]))
                     yield episode
             for agent, reward in zip(deciding.agent_id.tolist(), deciding.reward.tolist(), strict=True):

@@ -32,6 +32,8 @@ class VectorView(VectorEnv):
     def __init__(
         self, env: SeekerEnv, render_mode: str | None = None, autoreset_mode: AutoresetMode = AutoresetMode.SAME_STEP
     ) -> None:
+        if not isinstance(env, SeekerEnv):
+            raise UsageError("Gymnasium has no teams, so it cannot play a duel. Use avrl.make.")
         env.byte_frames, env.restarts_late = True, autoreset_mode is AutoresetMode.NEXT_STEP
         if render_mode:
             env.watch()

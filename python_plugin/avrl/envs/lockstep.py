@@ -156,15 +156,15 @@ class LockstepEnv(BaseEnv):
 
     def set_actions(self, behavior_name: str, action: ActionTuple) -> None:
         self._check_behavior(behavior_name)
-        self._store_actions(slice(None), action, self.num_agents)
+        self.store_actions(slice(None), action, self.num_agents)
 
     def set_action_for_agent(self, behavior_name: str, agent_id: int, action: ActionTuple) -> None:
         self._check_behavior(behavior_name)
         if not 0 <= agent_id < self.num_agents:
             raise UsageError(f"There is no agent {agent_id}; the ids are 0 to {self.num_agents - 1}.")
-        self._store_actions(slice(agent_id, agent_id + 1), action, 1)
+        self.store_actions(slice(agent_id, agent_id + 1), action, 1)
 
-    def _store_actions(self, agents: slice, action: ActionTuple, count: int) -> None:
+    def store_actions(self, agents: slice, action: ActionTuple, count: int) -> None:
         actions = self.spec.action_spec
         actions._validate_action(action, count, self.behavior)
         if ((action.discrete < 0) | (action.discrete >= actions.discrete_branches)).any():

@@ -14,7 +14,7 @@ from avrl.errors import UsageError
 from avrl.fields import Checker, setting
 from avrl.names import suggestion
 
-_BUILT_IN = re.compile(r"(generated|tone)(:\d+)?|silence|four_rooms|five_rooms")
+_BUILT_IN = re.compile(r"(generated|tone)(:\d+)?|silence|footsteps|four_rooms|five_rooms")
 OptionsType = TypeVar("OptionsType", bound="Options")
 
 

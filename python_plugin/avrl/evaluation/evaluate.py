@@ -9,14 +9,13 @@ from rich.console import Console
 from rich.progress import track
 
 from avrl.envs.episodes import Episode
-from avrl.envs.lockstep import LockstepEnv
+from avrl.envs.teams import lockstep_of
 from avrl.evaluation.player import NoSuchSenseError, Players
-from avrl.evaluation.playing import play, seed_for_tests
+from avrl.evaluation.playing import AGENTS, play, seed_for_tests
 from avrl.evaluation.scores import Score
 from avrl.evaluation.setup import Setup
 from avrl.evaluation.trials import Trial
-
-_AGENTS = 16
+from avrl.evaluation.versus import Match
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Evaluation(Score):
     parameters: dict[str, Any] = field(default_factory=dict)
     lessons: dict[str, str] = field(default_factory=dict)
     by_ear: dict[str, Score] = field(default_factory=dict)
+    match: Match | None = None
 
 
 def run_trials(
@@ -39,10 +39,10 @@ def run_trials(
 ) -> Iterator[tuple[str, list[Episode]]]:
     """If they are `optional`, trials of a sense that the agent lacks are left out."""
     seed, stats, console = seed_for_tests(seed), StatsSideChannel(), Console(stderr=True)
-    with setup.open(min(episodes, _AGENTS), seed, [stats]) as world:
+    with setup.open(min(episodes, AGENTS), seed, [stats]) as world:
         for name, trial in trials.items():
-            if isinstance(world, LockstepEnv):
-                world.reseed(seed)
+            if lockstep := lockstep_of(world):
+                lockstep.reseed(seed)
             finished = play(world, Players(setup, world, seed, trial), stats, episodes, max_decisions)
             shown = track(finished, name, episodes, console=console, transient=True, disable=not console.is_terminal)
             try:

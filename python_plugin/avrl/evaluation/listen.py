@@ -19,7 +19,7 @@ from avrl.audio.format import QUIETEST_DB, SILENCE, decibels, is_silent
 from avrl.envs.builds import Launch
 from avrl.envs.episodes import behavior_of
 from avrl.envs.games import Game
-from avrl.envs.lockstep import LockstepEnv
+from avrl.envs.teams import lockstep_of
 from avrl.evaluation.player import random_actions
 from avrl.networks.blueprint import Sensor
 from avrl.training.learners import sensor_of
@@ -101,8 +101,8 @@ def _play(world: BaseEnv, seconds: float) -> Iterator[tuple[str, list[np.ndarray
                 yield behavior, [seen[deciding.agent_id.argmin()] for seen in deciding.obs]
                 world.set_actions(behavior, random_actions(spec.action_spec, deciding, rng))
         world.step()
-        if isinstance(world, LockstepEnv):
-            time.sleep(1 / world.decisions_per_second)
+        if lockstep := lockstep_of(world):
+            time.sleep(1 / lockstep.decisions_per_second)
 
 
 def _description(behavior: str, spec: BehaviorSpec) -> str:

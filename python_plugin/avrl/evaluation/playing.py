@@ -9,8 +9,10 @@ from mlagents_envs.side_channel.stats_side_channel import StatsSideChannel
 
 from avrl.envs.episodes import Episode, Episodes
 from avrl.envs.lockstep import LockstepEnv
+from avrl.envs.teams import lockstep_of
 from avrl.evaluation.player import Players
 
+AGENTS = 16
 _TEST_SEEDS = 2**30  # added to a test's seed, so no test replays the episodes of a run with the same one
 _PATIENCE = 5000  # decisions of one episode, in a game that is not known to have a timeout
 
@@ -20,7 +22,7 @@ def seed_for_tests(seed: int) -> int:
 
 
 def longest_episode(world: BaseEnv, max_decisions: int | None) -> float:
-    return max_decisions or (float("inf") if isinstance(world, LockstepEnv) and world.has_timeout else _PATIENCE)
+    return max_decisions or (float("inf") if (lockstep := lockstep_of(world)) and lockstep.has_timeout else _PATIENCE)
 
 
 def play(

@@ -17,6 +17,7 @@ from mlagents_envs.base_env import TerminalSteps
 
 from avrl.envs.episodes import Episode
 from avrl.envs.lockstep import LockstepEnv
+from avrl.envs.teams import lockstep_of
 from avrl.errors import UsageError
 from avrl.evaluation.dashboard import Moment, draw
 from avrl.evaluation.player import Players
@@ -40,8 +41,9 @@ def record(
         raise UsageError(f"Cannot write {output}. Give a name that ends in .mp4 or .gif.")
     output.parent.mkdir(parents=True, exist_ok=True)
     seed = seed_for_tests(seed)
-    with setup.open(1, seed) as world, tempfile.TemporaryDirectory(dir=output.parent) as name:
-        assert isinstance(world, LockstepEnv)
+    with setup.open(1, seed) as game, tempfile.TemporaryDirectory(dir=output.parent) as name:
+        world = lockstep_of(game)
+        assert world
         folder, players = Path(name).absolute(), Players(setup, world, seed, trial)
         players.require_senses()
         world.watch()

@@ -21,7 +21,7 @@ from mlagents.trainers.stats import StatsWriter
 from mlagents.trainers.training_status import GlobalTrainingStatus
 from mlagents_envs.environment import UnityEnvironment
 
-from avrl.algorithms.settings import SETTINGS
+from avrl.algorithms.settings import SETTINGS, TWINS
 from avrl.config.checker import hyperparameters_of, trainer_types
 from avrl.config.files import read_yaml
 from avrl.envs.games import EDITOR
@@ -37,6 +37,7 @@ from avrl.training.folder import CONFIGURATION, Run, Training
 from avrl.training.machine import reuse_freed_memory
 from avrl.training.planning import Defaults, plan_training
 
+_OURS = [*SETTINGS, *TWINS]
 _DEFAULTS = Defaults(EDITOR, 1, UnityEnvironment.BASE_ENVIRONMENT_PORT, keeps_game=False)
 
 
@@ -125,9 +126,9 @@ def _names_us(path: Path) -> bool:
     try:
         named = trainer_types(read_yaml(path))
     except UsageError:
-        return any(name in read_text(path, errors="replace") for name in SETTINGS)
-    near = (name for name in named if difflib.get_close_matches(name, SETTINGS))
-    return any(name in SETTINGS or not hyperparameters_of(name) for name in near)
+        return any(name in read_text(path, errors="replace") for name in _OURS)
+    near = (name for name in named if difflib.get_close_matches(name, _OURS))
+    return any(name in _OURS or not hyperparameters_of(name) for name in near)
 
 
 def _rewritten(run: Run) -> list[Path]:

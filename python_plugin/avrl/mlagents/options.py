@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from mlagents.trainers.ghost.controller import GhostController
 from mlagents.trainers.settings import TrainerSettings
 from mlagents.trainers.stats import StatsWriter
 
@@ -15,14 +16,17 @@ class Behaviors(TrainerSettings.DefaultTrainerDict):
     def __init__(self, find: Callable[[str], TrainerSettings]) -> None:
         super().__init__()
         self._find = find
+        #: Says which team learns, for all the behaviours in self-play.
+        self.teams = GhostController()
 
     def __missing__(self, name: str) -> TrainerSettings:
         self[name] = self._find(name)
+        self[name].teams = self.teams
         return self[name]
 
     def __reduce__(self) -> tuple:
         """For the processes that talk to the games."""
-        return dict, (dict(self),)
+        return dict, ()
 
 
 class Beginning(StatsWriter):

@@ -1,5 +1,6 @@
 """ML-Agents' `Policy` over one of our actors, and its trajectories as our segments."""
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from mlagents.trainers.policy import Policy
 from mlagents.trainers.settings import NetworkSettings
 from mlagents.trainers.trajectory import Trajectory
 from mlagents_envs.base_env import BehaviorSpec, DecisionSteps
+from torch import Tensor
 
 from avrl.algorithms.experience import Rows, Segment
 from avrl.training.actor import Actor
@@ -34,7 +36,7 @@ class AVPolicy(Policy):
         super().__init__(0, spec, settings)
         self.use_recurrent = True  # so ML-Agents asks for `retrieve_previous_memories`
         self.scores = RecentScores()
-        self._actor = actor
+        self.actor = actor
         self._latest: dict[str, tuple[Decisions, int]] = {}
         self._blank_memory = np.zeros(actor.network.memory_size, np.float32)
 
@@ -45,8 +47,8 @@ class AVPolicy(Policy):
         agents = [get_global_agent_id(worker_id, agent) for agent in local_ids]
         earlier = [self._latest.get(agent) for agent in agents]
         memory = np.array([last[0].memory[last[1]] if last else self._blank_memory for last in earlier])
-        seen = self._actor.perceive(decision_requests.obs, memory)
-        rows, action = self._actor.decide(seen, decision_requests.action_mask)
+        seen = self.actor.perceive(decision_requests.obs, memory)
+        rows, action = self.actor.decide(seen, decision_requests.action_mask)
         memory = rows.pop("memory")
         decisions = Decisions(seen.rows() | rows, memory, [not last for last in earlier])
         for row, agent in enumerate(agents):
@@ -54,11 +56,17 @@ class AVPolicy(Policy):
             self.scores.start(agent)
         return ActionInfo(action, action, _Outputs(action=action), local_ids)
 
+    def get_weights(self) -> dict[str, Tensor]:
+        return copy.deepcopy(self.actor.network.state_dict())
+
+    def load_weights(self, weights: dict[str, Tensor]) -> None:
+        self.actor.network.load_state_dict(weights)
+
     def segment_of(self, trajectory: Trajectory) -> Segment:
         steps = trajectory.steps
         (first, first_row), (last, last_row) = steps[0].memory, steps[-1].memory
         following = [seen[None] for seen in trajectory.next_obs]
-        closing = self._actor.perceive(following, last.memory[None, last_row]).rows()
+        closing = self.actor.perceive(following, last.memory[None, last_row]).rows()
         rows = {
             name: np.array(
                 [step.memory[0].rows[name][step.memory[1]] for step in steps]

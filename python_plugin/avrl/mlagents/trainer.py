@@ -1,5 +1,6 @@
 """ML-Agents' `Trainer` for `av_ppo` and `av_dqn`: an adapter over ours."""
 
+import copy
 from pathlib import Path
 
 from mlagents.torch_utils import default_device
@@ -24,7 +25,7 @@ class _ScoredTrainer(Trainer):
     scores: RecentScores
 
     def summarise(self, step: int) -> None:
-        for name, value in self.scores.summary().items():
+        for name, value in self.scores.summary().items() if not self.settings.self_play else ():
             self.stats.set_stat(name, value)
         super().summarise(step)
 
@@ -47,9 +48,10 @@ class AVTrainer(stock.Trainer):
         self._threaded = False  # a thread of its own only slows it
         self._seed, self._totals, self._has_begun = seed, EpisodeTotals(), False
         self._policy: AVPolicy | None = None
+        self._next_summary_step = 0  # which self-play reads
 
     def create_policy(self, parsed_behavior_id: BehaviorIdentifiers, behavior_spec: BehaviorSpec) -> AVPolicy:
-        """The teams of one behaviour share a policy."""
+        """The teams of one behaviour share a policy. In self-play each has a copy, which ML-Agents gives weights."""
         if self._policy is None:
             settings, device, stats = self.trainer_settings, default_device(), self.stats_reporter
             if device.type == "cpu":
@@ -67,10 +69,15 @@ class AVTrainer(stock.Trainer):
             self._own.open(Run(Path(self.artifact_path).parent), GlobalTrainingStatus.saved_state, self.load)
             self._policy = AVPolicy(self._own.actor, behavior_spec, settings.network_settings)
             self._own.scores, self._step = self._policy.scores, self._own.step
-        return self._policy
+        if not self.trainer_settings.self_play:
+            return self._policy
+        return AVPolicy(copy.deepcopy(self._own.actor), behavior_spec, self.trainer_settings.network_settings)
 
     def add_policy(self, parsed_behavior_id: BehaviorIdentifiers, policy: AVPolicy) -> None:
-        self.policies[parsed_behavior_id.behavior_id] = policy
+        policy.actor = self._own.actor
+
+    def get_policy(self, name_behavior_id: object) -> AVPolicy | None:
+        return self._policy
 
     @property
     def should_still_train(self) -> bool:
@@ -92,7 +99,9 @@ class AVTrainer(stock.Trainer):
                 self._policy.scores.finish(segment.agent, {"reward": reward})
         if segments:
             with hierarchical_timer("_update_policy"):
-                self._own.learn(segments)
+                has_updated = self._own.learn(segments)
+            for queue in self.policy_queues if has_updated and self.trainer_settings.self_play else ():
+                queue.put(self._policy)
             self._step = self._own.step
 
     def end_episode(self) -> None:

@@ -68,7 +68,7 @@ class _UnityModel(nn.Module):
         memory = given["recurrent_in"].flatten(1) if network.memory_size else nothing
         for sensor, seen in zip(self.sensors, tensors, strict=False):
             if sensor.audio and network.memory_size:
-                memory = memory * _is_unmarked(seen, sensor.audio.samples)
+                memory = memory * is_unmarked(seen, sensor.audio.samples)
         allowed = given.get("action_masks", nothing)
         observations = [
             seen * 255 if sensor.is_camera else seen for sensor, seen in zip(self.sensors, tensors, strict=False)
@@ -91,7 +91,7 @@ class _UnityModel(nn.Module):
         return outputs
 
 
-def _is_unmarked(audio: Tensor, samples: int) -> Tensor:
+def is_unmarked(audio: Tensor, samples: int) -> Tensor:
     """[batch, 1]: 0 at an episode's first decision, where ML-Agents hands in the last episode's memory."""
     pattern = torch.from_numpy(marks.remainders(samples))
     steps = audio[:, -len(pattern) :] * marks.GRID

@@ -31,14 +31,7 @@ def save(
     write_atomically(folder / LATEST, weights.getvalue())
     write_atomically(folder / f"{folder.name}-{step}.pt", weights.getvalue())
     own, sensors = settings.hyperparameters, learner.network.blueprint.sensors
-    card = ModelCard(
-        [sensor.name for sensor in sensors],
-        [index for index, sensor in enumerate(sensors) if sensor.audio],
-        own.audio_probability,
-        getattr(own, "epsilon_test", 0.0),
-        [sensor.audio.name for sensor in sensors if sensor.audio],
-        translation,
-    )
+    card = ModelCard.of(sensors, own.audio_probability, getattr(own, "epsilon_test", 0.0), translation)
     model = to_onnx(learner.network, settings.network_settings.deterministic, card.as_metadata())
     write_atomically(folder / f"{folder.name}-{step}.onnx", model)
     write_atomically(folder.with_name(f"{folder.name}.onnx"), model)
@@ -68,13 +61,17 @@ def initialize(learner: Learner, path: Path) -> None:
         _log.warning(f"These start afresh, as {path} has none of their shape: {', '.join(misfits)}.")
 
 
-def read_checkpoint(path: Path) -> dict[str, Any]:
+def read_tensors(path: Path) -> Any:
     try:
-        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+        return torch.load(path, map_location="cpu", weights_only=True)
     except FileNotFoundError:
         raise UsageError(f"There is no checkpoint {path}. Check the run's id, or start a new run.") from None
     except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, IndexError):
         raise UsageError(f"{path} is damaged, or not ours. Copy one of the numbered checkpoints over it.") from None
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    checkpoint = read_tensors(path)
     if not isinstance(checkpoint, dict) or "avrl_format" not in checkpoint:
         raise UsageError(
             f"{path} was not written by av_ppo or av_dqn, whose networks differ from stock's. Start a new run."

@@ -26,7 +26,7 @@ from avrl.errors import UsageError
 from avrl.files import write_atomically
 
 CONFIGURATION = "configuration.yaml"
-LATEST = "checkpoint.pt"
+LATEST, SNAPSHOTS = "checkpoint.pt", "self_play.pt"
 _CONTENTS, TRANSLATION = "avrl/contents", "avrl/translation"  # in the status, where no behaviour can have these names
 #: `training_status.json`: each behaviour's checkpoints, and each environment parameter's lesson.
 Status = defaultdict[str, dict[str, Any]]
@@ -109,7 +109,9 @@ class Run:
         """The files that training and tests wrote. Whatever else is in the folder is the user's."""
         files = [*self.path.glob("tests/*.json")]
         for folder in (path for path in self.path.glob("*") if path.is_dir() and not path.is_symlink()):
-            form = re.compile(rf"{LATEST}|{re.escape(folder.name)}-\d+\.(pt|onnx)|events\.out\.tfevents\..*")
+            form = re.compile(
+                rf"{LATEST}|{SNAPSHOTS}|last_replay_buffer\.hdf5|{re.escape(folder.name)}-\d+\.(pt|onnx)|events\.out\.tfevents\..*"
+            )
             files += [path for path in folder.iterdir() if form.fullmatch(path.name)]
             files += filter(Path.is_file, [self.path / f"{folder.name}.onnx"])
         return files

@@ -42,24 +42,14 @@ def make_learner(settings: TrainerSettings, spec: BehaviorSpec, seed: int) -> Le
 def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:
     own: LearnerSettings = settings.hyperparameters
     network, memory = settings.network_settings, settings.network_settings.memory
-    names = [observation.name for observation in spec.observation_specs]
-    if unknown := [name for name in own.audio_sensors if name not in names]:
-        raise UsageError(f"audio_sensors names {', '.join(unknown)}, but the game's sensors are {', '.join(names)}.")
-    sensors = tuple(sensor_of(observation, own.audio_sensors) for observation in spec.observation_specs)
+    sensors, names = (
+        sensors_of(spec, own.audio_sensors, own.senses != "vision"),
+        [each.name for each in spec.observation_specs],
+    )
     keys = list(dict.fromkeys([*names, *(sensor.kind for sensor in sensors)]))
     if unknown := [key for key in own.custom_encoders if key not in keys]:
         raise UsageError(f"custom_encoders names {', '.join(unknown)}. In this game, name one of: {', '.join(keys)}.")
     actions = Actions(spec.action_spec.continuous_size, tuple(map(int, spec.action_spec.discrete_branches)))
-    if 0 in actions.branches or not actions.width:
-        fault = (
-            f"Discrete branch {actions.branches.index(0)} has size 0" if actions.width else "The agent has no actions"
-        )
-        raise UsageError(f"{fault}. In Unity, set Actions under Behavior Parameters; each branch needs at least one.")
-    if own.senses != "vision" and not any(sensor.audio for sensor in sensors):
-        _log.warning(
-            f"None of the sensors {', '.join(names)} is known to be audio, so the agent will not hear. "
-            "If one is, name it under audio_sensors."
-        )
     if own.action_prior and len(own.action_prior) != actions.choices:
         # Not an error, as every shipped config runs on every shipped game.
         _log.warning(f"action_prior is off: it has {len(own.action_prior)} weights, for {actions.choices} actions.")
@@ -76,6 +66,23 @@ def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:
         memory.sequence_length if memory else 1,
         network.goal_conditioning_type == ConditioningType.HYPER,
     )
+
+
+def sensors_of(spec: BehaviorSpec, declared: dict[str, str], listens: bool = True) -> tuple[Sensor, ...]:
+    """Also refuses a behaviour that cannot act, and warns of one that cannot hear."""
+    names, (continuous, branches) = [observation.name for observation in spec.observation_specs], spec.action_spec
+    if unknown := [name for name in declared if name not in names]:
+        raise UsageError(f"audio_sensors names {', '.join(unknown)}, but the game's sensors are {', '.join(names)}.")
+    if 0 in branches or not (continuous or branches):
+        fault = f"Discrete branch {list(branches).index(0)} has size 0" if branches else "The agent has no actions"
+        raise UsageError(f"{fault}. In Unity, set Actions under Behavior Parameters; each branch needs at least one.")
+    sensors = tuple(sensor_of(observation, declared) for observation in spec.observation_specs)
+    if listens and not any(sensor.audio for sensor in sensors):
+        _log.warning(
+            f"None of the sensors {', '.join(names)} is known to be audio, so the agent will not hear. "
+            "If one is, name it under audio_sensors."
+        )
+    return sensors
 
 
 def sensor_of(spec: ObservationSpec, declared: dict[str, str]) -> Sensor:

@@ -10,7 +10,7 @@ from mlagents_envs.side_channel.stats_side_channel import EnvironmentStats, Stat
 
 from avrl.config.behaviors import compare_names
 from avrl.envs.episodes import Steps, behavior_of
-from avrl.envs.lockstep import LockstepEnv
+from avrl.envs.teams import lockstep_of
 from avrl.training.curriculum import Curriculum
 from avrl.training.folder import Training
 from avrl.training.machine import borrowed_torch
@@ -24,8 +24,8 @@ def train(training: Training, progress: RunProgress, writers: Sequence[StatsWrit
     curriculum, channel = Curriculum(training), StatsSideChannel()
     spec = training.spec
     with training.game([curriculum.channel, channel]) as game, borrowed_torch(spec.device, spec.seed) as device:
-        if isinstance(game, LockstepEnv):
-            game.byte_frames = True
+        if lockstep := lockstep_of(game):
+            lockstep.byte_frames = True
         team = _Trainers(training, curriculum, progress, writers, device)
         try:
             game.reset()

@@ -13,7 +13,7 @@ from typing import Any
 import attr
 from mlagents.trainers.settings import CheckpointSettings, EngineSettings, EnvironmentSettings
 
-from avrl.config.behaviors import is_ours, mismatch, require_plain_name, unsupported
+from avrl.config.behaviors import hears, is_ours, mismatch, require_plain_name, unsupported
 from avrl.config.checker import ConfigChecker
 from avrl.config.files import SHIPPED, find_config, in_every_section, merged, read_yaml
 from avrl.config.spec import RunSpec
@@ -110,6 +110,10 @@ def check_spec(spec: RunSpec, checker: Checker) -> None:
         game.check()
     if not spec.sections() or (game.behavior and spec.behaviors and game.behavior not in spec.behaviors):
         checker.fault("", mismatch(spec.behaviors, [game.behavior or "its own"]))
+    if len({hears(settings) for settings in spec.sections() if settings.self_play}) > 1:
+        checker.fault(
+            "self_play", "the behaviours that play each other are all av_ trainers, or none. Put av_ before each."
+        )
     if game.env == EDITOR and spec.launch.num_envs > 1:
         checker.fault("--num-envs", "there is only one Editor. Leave this out, or train a build.")
     if (names := game.parameter_names()) is not None:

@@ -1,7 +1,7 @@
 """What can be known to fail before the first step: too little memory, or a broken exporter."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import torch
@@ -34,11 +34,17 @@ def require_room(blueprint: Blueprint, settings: PPOSettings | DQNSettings) -> N
 
 
 def require_export(network: AgentNetwork) -> bytes:
+    with exporting(network.blueprint.choices.custom_encoders.values()):
+        return to_onnx(network, False, {})
+
+
+@contextmanager
+def exporting(custom_encoders: Iterable[str] = ()) -> Iterator[None]:
     try:
         with _without_output():  # as it fails, torch's C++ prints the whole graph
-            return to_onnx(network, False, {})
+            yield
     except Exception as error:  # the exporter's errors share no narrower base
-        own = ", ".join(network.blueprint.choices.custom_encoders.values())
+        own = ", ".join(custom_encoders)
         cure = f"Use only operators of ONNX opset 9 in {own}." if own else "Install torch 2.6 to 2.8 and onnx 1.15."
         reason = f"{type(error).__name__}: {error}".splitlines()[0][:300]
         raise UsageError(f"The network cannot be exported, so it could never be saved ({reason}). {cure}") from error

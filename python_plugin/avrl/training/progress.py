@@ -35,6 +35,7 @@ class RunProgress(StatsWriter):
         columns = name, BarColumn(), status, TimeRemainingColumn()
         self.bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
         self._is_endless, self._drawn = is_endless, 0.0
+        self._ratings: dict[str, float] = {}  # in self-play, where the teams' rewards say nothing
         self._paces: dict[str, _Pace] = {}
         self._episodes, self._scores = Episodes(), defaultdict[str, RecentScores](RecentScores)
 
@@ -62,6 +63,8 @@ class RunProgress(StatsWriter):
             self._paces[category] = _Pace(self.bar.add_task(category, total=total, status=""))
 
     def on_add_stat(self, category: str, key: str, value: float, aggregation: object = None) -> None:
+        if key == "Self-play/ELO":
+            self._ratings[category] = value
         if key != "Step" or not (pace := self._paces.get(category)):
             return
         now = time.perf_counter()
@@ -72,7 +75,7 @@ class RunProgress(StatsWriter):
             self.bar.update(pace.task, completed=value, status=self._status(category), refresh=True)
 
     def write_stats(self, category: str, values: dict[str, StatsSummary], step: int) -> None:
-        for name, value in self._scores[category].summary().items():
+        for name, value in self._scores[category].summary().items() if category not in self._ratings else ():
             values[name] = StatsSummary([value], StatsAggregationMethod.MOST_RECENT)
         if not self.bar.console.is_terminal:
             self.bar.console.out(f"{category}: {self._status(category)}", highlight=False)
@@ -86,7 +89,9 @@ class RunProgress(StatsWriter):
         pace, scores = self._paces[name], self._scores[name]
         success, reward = scores.latest("success"), scores.latest("reward")
         score = f"no score until {scores.unfinished:,} more of its agents finish an episode"
-        if latest := success or reward:
+        if name in self._ratings:
+            score = f"ELO {self._ratings[name]:.0f}"
+        elif latest := success or reward:
             score = f"{latest[0]:.0%} success" if success else f"mean reward {latest[0]:.4g}"
             score += f" over its last {latest[1]:,} episodes" * in_full
         return f"{pace.step:,} decisions, {(pace.step - (pace.first_step or 0)) / (pace.seconds or 1):,.0f}/s, {score}"

@@ -33,12 +33,12 @@ class SensorWatch:
             if observations[index].dtype != np.uint8:
                 require_finite(observations[index].sum(dtype=float), f"A value from {self._sensors[index].name}")
 
-    def see(self, observations: Sequence[np.ndarray]) -> None:
+    def see(self, observations: Sequence[np.ndarray], steps: int = 1) -> None:
         if not self._dull:
             return
-        self._steps, self._decisions = self._steps + 1, self._decisions + len(observations[0])
+        self._steps, self._decisions = self._steps + steps, self._decisions + len(observations[0])
         self._dull = [index for index in self._dull if self._is_dull(index, observations[index])]
-        if self._steps == _PATIENCE:
+        if self._steps >= _PATIENCE:
             for sensor in (self._sensors[index] for index in self._dull):
                 _log.warning(
                     f"The sensor {sensor.name} {(_SILENT if sensor.audio else _CONSTANT).format(self._decisions)}"

@@ -90,12 +90,13 @@ class Trainer:
         self.rewards.appendleft(reward)
         self._recent.append(reward)
 
-    def learn(self, segments: Sequence[Segment]) -> None:
+    def learn(self, segments: Sequence[Segment]) -> bool:
+        """True if that led to an update."""
         learner, before, was_learning = self.learner, self.step, self.is_learning
         self.step += sum(map(len, segments))
         for segment in segments if was_learning else ():
             learner.add(segment)
-        if self.is_learning and learner.steps_wanted <= 0:
+        if updates := self.is_learning and learner.steps_wanted <= 0:
             learner.update(self.progress)
             for name, value in ((name, value) for name, values in learner.stats.items() for value in values):
                 self.stats.add_stat(name, value)
@@ -108,6 +109,7 @@ class Trainer:
         every = self.settings.checkpoint_interval
         if self.is_learning and self.step // every > before // every:
             self._save()
+        return updates
 
     def summarise(self, step: int) -> None:
         self._summarised = step

@@ -15,6 +15,7 @@ from mlagents_envs.side_channel import SideChannel
 from avrl.envs.builds import Launch
 from avrl.envs.games.game import Arguments, Game, digest
 from avrl.envs.options import Options
+from avrl.envs.teams import Teams
 from avrl.errors import UsageError
 
 
@@ -57,6 +58,11 @@ class OwnGame(Game):
 class Rooms(OwnGame):
     name, player, is_search, is_played_in_unity = "rooms", "avrl-rooms", True, True
     classes = "avrl.envs.rooms.env:RoomsEnv", "avrl.envs.rooms.options:RoomsOptions"
+
+    def _maker(self) -> Any:
+        if not self.options.get("duel"):
+            return super()._maker()
+        return lambda *arguments: Teams(resolve_name("avrl.envs.rooms.duel:DuelEnv")(*arguments))
 
 
 class Doom(OwnGame):

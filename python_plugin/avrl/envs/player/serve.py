@@ -10,10 +10,10 @@ from mlagents_envs.communicator_objects.unity_message_pb2 import UnityMessagePro
 from mlagents_envs.communicator_objects.unity_rl_input_pb2 import UnityRLInputProto
 from mlagents_envs.side_channel import SideChannel
 
-from avrl.envs.lockstep import LockstepEnv
 from avrl.envs.player.connection import EDITOR_PORT, MAX_MESSAGE_BYTES, Connection, TrainerLeft, new_message
 from avrl.envs.player.messages import brain_parameters, read_actions, unity_name, write_steps
 from avrl.envs.player.relay import Relay
+from avrl.envs.teams import lockstep_of
 from avrl.errors import UsageError
 
 MakeEnv = Callable[[int, int, Sequence[SideChannel]], BaseEnv]
@@ -47,8 +47,8 @@ class _Game:
         self._env, self._relay = env, relay
         self._announced: set[str] = set()
         self._compress = False
-        if isinstance(env, LockstepEnv):
-            env.byte_frames = True
+        if lockstep := lockstep_of(env):
+            lockstep.byte_frames = True
 
     def play(self, command: UnityRLInputProto) -> UnityMessageProto:
         self._relay.from_trainer(command.side_channel)

@@ -38,8 +38,11 @@ class RoomsOptions(SearchOptions):
     ear_delay: float = _parameter(
         0.0, "ms by which a sound from the side reaches the far ear later", 0, LONGEST_EAR_DELAY
     )
+    duel: bool = setting(False, "hide and seek between two teams, in place of the search")
 
     def __attrs_post_init__(self) -> None:
+        if self.duel and (self.distractors or self.target_speed):
+            raise UsageError("A duel has no distractors, and no cube that drifts. Leave those options out.")
         if self.rate % DECISIONS_PER_SECOND:
             raise UsageError(f"The option rate must be a multiple of {DECISIONS_PER_SECOND} Hz, such as 16000.")
 

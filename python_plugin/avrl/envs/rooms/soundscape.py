@@ -71,6 +71,10 @@ class Soundscape:
             column[agent] = value
         self._noise_levels[agent], self._noise_cursors[agent] = options.noise, rng.integers(_NOISE_LOOP, size=2)
 
+    def set_volumes(self, agents: np.ndarray, volumes: np.ndarray) -> None:
+        """Of their targets."""
+        self._voices["volume"][agents, 0] = volumes
+
     def mix(self, agents: np.ndarray) -> np.ndarray:
         """[agents, 2, frames]"""
         sound = np.zeros((len(agents), 2, self._frames), np.float32)
