@@ -1,6 +1,6 @@
 """Trains an agent that hears and a deaf twin by self-play, and has them play each other.
 
-    ./run python benchmarks/duel.py [--seeds 1 2 3]
+./run python benchmarks/duel.py [--seeds 1 2 3]
 """
 
 import argparse

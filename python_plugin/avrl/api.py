@@ -143,6 +143,34 @@ def record(
     return record(setup, trial, own.episodes, own.seed, own.max_decisions, Path(output) if output else None)
 
 
+def play(
+    path: StrPath | None = None,
+    episodes: int | None = None,
+    seed: int = 0,
+    mute: bool = False,
+    *,
+    blind: bool = False,
+    ears: str = "both",
+    env: Any = None,
+    env_args: Arguments = (),
+    steer: bool = False,
+    demo: StrPath | None = None,
+    window: bool = True,
+) -> None:
+    """Shows a model at play in a window, with sound. Without one, or with `steer`, the keyboard plays.
+
+    What was played is saved as `demo`, if that is given.
+    """
+    from avrl.evaluation.live import play_live
+    from avrl.evaluation.setup import Setup, setup_for
+    from avrl.evaluation.trials import TestChoices, Trial
+
+    own = checked(TestChoices, episodes=1 if episodes is None else episodes, seed=seed, ears=ears)
+    setup = setup_for(path, env, env_args) if path else Setup(Path(), find_game(env or "rooms", env_args))
+    trial, saved = Trial("none" if mute else own.ears, blind), Path(demo) if demo else None
+    play_live(setup, trial, episodes and own.episodes, own.seed, bool(path), steer or not path, saved, window)
+
+
 def load(path: StrPath, *, behavior: str | None = None, deterministic: bool = False, seed: int = 0) -> Policy:
     """A run's or an .onnx file's policy: `act(observation)` gives an action, and `reset()` starts an episode.
 

@@ -76,6 +76,12 @@ def _parser() -> argparse.ArgumentParser:
         "--output", type=Path, metavar="FILE", help=".mp4, or a silent .gif (default: beside the model)"
     )
 
+    play = command("play", "watch an agent in a window with sound, or steer with the keyboard")
+    _add_playing(play, episodes=None)
+    play.add_argument("--steer", action="store_true", help="play in the run's game yourself, against it in a duel")
+    play.add_argument("--demo", type=Path, metavar="FILE.demo", help="save what is played, to learn from")
+    play.add_argument("--no-window", action="store_true", help="only save the agent's play, as fast as it can")
+
     check = command("check", "verify the installation, or show what an agent in a game sees and hears")
     check.add_argument("--env", help=_ENVS)
     check.add_argument("--seconds", type=count, default=5, metavar="N", help="how long to play (default: 5)")
@@ -102,15 +108,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_by_ear(report)
 
-    for plays in (test, record, check, report):
+    for plays in (test, record, play, check, report):
         plays.add_argument("--env-args", nargs="*", metavar="ARG", help="the game's options; these come last")
     return parser
 
 
-def _add_playing(parser: argparse.ArgumentParser, episodes: int) -> None:
-    parser.add_argument("target", type=Path, metavar="RUN_DIR|MODEL.onnx")
+def _add_playing(parser: argparse.ArgumentParser, episodes: int | None) -> None:
+    """With no number of `episodes`, it plays until it is stopped, and needs no model."""
+    parser.add_argument("target", type=Path, nargs=None if episodes else "?", metavar="RUN_DIR|MODEL.onnx")
     parser.add_argument("--env", help=f"{_ENVS} (default: where it was trained)")
-    parser.add_argument("--episodes", type=count, default=episodes, metavar="N", help="how many (default: %(default)s)")
+    parser.add_argument(
+        "--episodes", type=count, default=episodes, metavar="N", help=f"how many (default: {episodes or 'no end'})"
+    )
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="chooses the episodes (default: 0)")
     hearing = parser.add_mutually_exclusive_group()
     hearing.add_argument("--mute", action="store_true", help="silence the audio")
@@ -119,7 +128,8 @@ def _add_playing(parser: argparse.ArgumentParser, episodes: int) -> None:
     )
     parser.add_argument("--blind", action="store_true", help="black out the cameras")
     longest = "cut an episode short after these (default: the game's timeout, or 5000 if it states none)"
-    parser.add_argument("--max-decisions", type=count, metavar="N", help=longest)
+    if episodes:
+        parser.add_argument("--max-decisions", type=count, metavar="N", help=longest)
 
 
 def _add_by_ear(parser: argparse.ArgumentParser) -> None:

@@ -49,6 +49,13 @@ def record(args: Namespace) -> bool:
     return True
 
 
+def play(args: Namespace) -> bool:
+    avrl.play(args.target, steer=args.steer, demo=args.demo, window=not args.no_window, **_playing(args))
+    if args.demo and args.demo.is_file():
+        print(f"The demonstration is {args.demo}")
+    return True
+
+
 def check(args: Namespace) -> bool:
     if args.env:
         from avrl.envs.games import find_game
@@ -94,4 +101,4 @@ def report(args: Namespace) -> bool:
 
 def _playing(args: Namespace) -> dict[str, Any]:
     names = "episodes", "seed", "mute", "blind", "ears", "env", "env_args", "max_decisions"
-    return {name: getattr(args, name) for name in names}
+    return {name: getattr(args, name) for name in names if name in args}

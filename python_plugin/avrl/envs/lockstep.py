@@ -22,6 +22,7 @@ from avrl.memory import require_memory
 
 BEHAVIOR = "Seeker"
 AGENT = "Agent"  # the behaviour of a Gymnasium game
+IDLE = "NONE"  # the name of an action that does nothing
 MAX_AGENTS = 4096
 # Bytes for each value that an agent observes: a game and its learner hold several copies while they work on it.
 _PIXEL_COST, _SAMPLE_COST = 16, 64
@@ -47,6 +48,8 @@ class LockstepEnv(BaseEnv):
     decisions_per_second: float
     sound_rate: int
     has_timeout = True
+    #: For each branch, as Doom names its buttons; empty if they have no names.
+    action_names: Sequence[Sequence[str]] = ()
 
     def __init__(
         self,

@@ -33,6 +33,8 @@ def seeker_spec(options: OptionsType, height: int, width: int, actions: ActionSp
 
 
 class SeekerEnv(LockstepEnv, Generic[OptionsType]):
+    action_names: Sequence[Sequence[str]] = (("MOVE_FORWARD", "MOVE_BACKWARD", "TURN_LEFT", "TURN_RIGHT"),)
+
     def __init__(
         self, spec: BehaviorSpec, options: OptionsType, num_agents: int, seed: int, side_channels: Sequence[SideChannel]
     ) -> None:

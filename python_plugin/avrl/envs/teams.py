@@ -33,7 +33,7 @@ class Teams(BaseEnv):
 
     def get_steps(self, behavior_name: str) -> tuple[DecisionSteps, TerminalSteps]:
         team, (deciding, finished) = self._team(behavior_name), self.inner.get_steps(self.inner.behavior)
-        return _rows(deciding, slice(team, None, 2)), _rows(finished, np.asarray(finished.agent_id) % 2 == team)
+        return rows_of(deciding, slice(team, None, 2)), rows_of(finished, np.asarray(finished.agent_id) % 2 == team)
 
     def set_actions(self, behavior_name: str, action: ActionTuple) -> None:
         self.inner.store_actions(slice(self._team(behavior_name), None, 2), action, self.inner.num_agents // 2)
@@ -52,7 +52,7 @@ def lockstep_of(game: BaseEnv) -> LockstepEnv | None:
     return inner if isinstance(inner, LockstepEnv) else None
 
 
-def _rows(steps: Steps, rows: slice | np.ndarray) -> Steps:
+def rows_of(steps: Steps, rows: slice | np.ndarray) -> Steps:
     def picked(column: list | np.ndarray | None) -> object:
         return [part[rows] for part in column] if isinstance(column, list) else None if column is None else column[rows]
 

@@ -9,23 +9,19 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import attr
 import imageio_ffmpeg
 import numpy as np
 import soundfile
-from mlagents_envs.base_env import TerminalSteps
 
-from avrl.envs.episodes import Episode
 from avrl.envs.lockstep import LockstepEnv
-from avrl.envs.teams import lockstep_of
 from avrl.errors import UsageError
 from avrl.evaluation.dashboard import Moment, draw
+from avrl.evaluation.moments import moments, watched
 from avrl.evaluation.player import Players
 from avrl.evaluation.playing import longest_episode, seed_for_tests
 from avrl.evaluation.setup import Setup
 from avrl.evaluation.trials import Trial
 
-_PAUSE = 0.7  # seconds for which an ending is shown
 _GIF = "split[a][b];[a]palettegen=64[p];[b][p]paletteuse=none"
 
 
@@ -33,69 +29,23 @@ def record(
     setup: Setup, trial: Trial, episodes: int, seed: int, max_decisions: int | None, output: Path | None
 ) -> Path:
     """A .gif has no sound."""
-    setup = attr.evolve(setup, game=setup.game.native())
-    if not setup.game.behavior:
-        raise UsageError("Unity sends a sensor's window, not the whole sound. Record it with Unity's own Recorder.")
-    output = output or setup.model_of(setup.game.behavior).with_suffix(".mp4")
-    if output.suffix.lower() not in (".mp4", ".gif"):
-        raise UsageError(f"Cannot write {output}. Give a name that ends in .mp4 or .gif.")
-    output.parent.mkdir(parents=True, exist_ok=True)
     seed = seed_for_tests(seed)
-    with setup.open(1, seed) as game, tempfile.TemporaryDirectory(dir=output.parent) as name:
-        world = lockstep_of(game)
-        assert world
-        folder, players = Path(name).absolute(), Players(setup, world, seed, trial)
-        players.require_senses()
-        world.watch()
-        moments = _play(world, players, trial, episodes, longest_episode(world, max_decisions))
-        _encode(moments, world, folder, output.name)
-        os.replace(folder / output.name, output)
+    with watched(setup, seed) as world:
+        output = output or setup.model_of(world.behavior).with_suffix(".mp4")
+        if output.suffix.lower() not in (".mp4", ".gif"):
+            raise UsageError(f"Cannot write {output}. Give a name that ends in .mp4 or .gif.")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        (players := Players(setup, world, seed, trial)).require_senses()
+        played = moments(world, players[world.behavior], trial, episodes, longest_episode(world, max_decisions))
+        with tempfile.TemporaryDirectory(dir=output.parent) as name:
+            _encode(played, world, Path(name).absolute(), output.name)
+            os.replace(Path(name, output.name), output)
     return output
 
 
-def _play(
-    world: LockstepEnv, players: Players, trial: Trial, episodes: int, limit: float
-) -> Iterator[tuple[Moment, np.ndarray]]:
-    behavior, player = world.behavior, players[world.behavior]
-    is_mono = {audio.channels for audio in player.audio.values()} == {1}
-    silence = np.zeros((2, round(world.sound_rate / world.decisions_per_second)), np.float32)
-    world.reset()
-    for number in range(1, episodes + 1):
-        episode, finished = Episode(behavior, 0), TerminalSteps.empty(world.spec)
-        while not len(finished) and episode.decisions < limit:
-            episode.follow(world.scene(0))
-            episode.decisions += 1
-            world.set_actions(behavior, player.act(world.get_steps(behavior)[0]))
-            sound = _as_heard((world.sounds or {}).get(0, silence), is_mono, trial) * player.has_audio(0)
-            levels = np.sqrt(np.square(sound).mean(axis=1))
-            caption = f"Episode {number}, decision {episode.decisions}"
-            view = world.picture(0) * (not trial.blind)
-            yield (moment := Moment(view, episode.scene, episode.path, levels, caption)), sound
-            world.step()
-            player.finish(finished := world.get_steps(behavior)[1])
-        success = world.figures.get(0, {}).get("success")
-        ending = (
-            "ended" if success is None else "found" if success and episode.scene else "won" if success else "failed"
-        )
-        ending = (
-            "cut short" if not len(finished) else "timed out" if finished.interrupted[0] and not success else ending
-        )
-        last = moment._replace(
-            levels=levels * 0, caption=f"Episode {number}: {ending} after {episode.decisions} decisions"
-        )
-        yield from [(last, silence)] * max(round(_PAUSE * world.decisions_per_second), 1)
-        if not len(finished):
-            return
-
-
-def _as_heard(sound: np.ndarray, is_mono: bool, trial: Trial) -> np.ndarray:
-    sound = sound.clip(-1, 1)
-    return trial.through_ears(sound.mean(axis=0)[None].repeat(2, axis=0) if is_mono else sound, silence=0)
-
-
-def _encode(moments: Iterator[tuple[Moment, np.ndarray]], world: LockstepEnv, folder: Path, name: str) -> None:
+def _encode(played: Iterator[tuple[Moment, np.ndarray]], world: LockstepEnv, folder: Path, name: str) -> None:
     """The picture and the sound are written as they come, and then joined, so that no length fills the memory."""
-    is_gif, first = name.lower().endswith(".gif"), next(moments)
+    is_gif, first = name.lower().endswith(".gif"), next(played)
     size, fps, pictures = draw(first[0]).size, world.decisions_per_second, folder / "pictures.mkv"
     codec: dict[str, Any] = {"codec": "ffv1", "pix_fmt_out": "bgr0", "quality": None} if is_gif else {"quality": 7}
     with (
@@ -103,7 +53,7 @@ def _encode(moments: Iterator[tuple[Moment, np.ndarray]], world: LockstepEnv, fo
         closing(imageio_ffmpeg.write_frames(str(pictures), size, fps=fps, ffmpeg_log_level="error", **codec)) as video,
     ):
         video.send(None)
-        for moment, sound in chain([first], moments):
+        for moment, sound in chain([first], played):
             video.send(draw(moment).resize(size).tobytes())
             track.write(sound.T)
     # Players stumble over a few frames a second, so each is repeated.

@@ -35,7 +35,7 @@ class RunProgress(StatsWriter):
         columns = name, BarColumn(), status, TimeRemainingColumn()
         self.bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
         self._is_endless, self._drawn = is_endless, 0.0
-        self._ratings: dict[str, float] = {}  # in self-play, where the teams' rewards say nothing
+        self._ratings: dict[str, float | None] = {}  # in self-play, where the teams' rewards say nothing
         self._paces: dict[str, _Pace] = {}
         self._episodes, self._scores = Episodes(), defaultdict[str, RecentScores](RecentScores)
 
@@ -61,6 +61,8 @@ class RunProgress(StatsWriter):
         if property_type == StatsPropertyType.HYPERPARAMETERS:
             total = None if self._is_endless else value["max_steps"]
             self._paces[category] = _Pace(self.bar.add_task(category, total=total, status=""))
+            if value["self_play"]:
+                self._ratings.setdefault(category, None)
 
     def on_add_stat(self, category: str, key: str, value: float, aggregation: object = None) -> None:
         if key == "Self-play/ELO":
@@ -90,7 +92,7 @@ class RunProgress(StatsWriter):
         success, reward = scores.latest("success"), scores.latest("reward")
         score = f"no score until {scores.unfinished:,} more of its agents finish an episode"
         if name in self._ratings:
-            score = f"ELO {self._ratings[name]:.0f}"
+            score = "no game decided" if (rating := self._ratings[name]) is None else f"ELO {rating:.0f}"
         elif latest := success or reward:
             score = f"{latest[0]:.0%} success" if success else f"mean reward {latest[0]:.4g}"
             score += f" over its last {latest[1]:,} episodes" * in_full

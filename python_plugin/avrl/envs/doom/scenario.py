@@ -12,6 +12,7 @@ from mlagents_envs.side_channel import SideChannel
 from avrl.envs.doom.config import INSTALLED, Config
 from avrl.envs.doom.engine import Start
 from avrl.envs.doom.env import DoomEnv, DoomOptions
+from avrl.envs.lockstep import IDLE
 from avrl.errors import UsageError
 from avrl.fields import setting
 from avrl.names import suggestion
@@ -57,6 +58,10 @@ class ScenarioEnv(DoomEnv[ScenarioOptions]):
         self._is_delta = np.array([vizdoom.is_delta_button(button) for button in game.get_available_buttons()])
         switches = int(np.sum(~self._is_delta))
         branches = (switches + 1,) if options.buttons == "one" and switches else (2,) * switches
+        names = [button.name for button in game.get_available_buttons() if not vizdoom.is_delta_button(button)]
+        self.action_names = (
+            [[*names, IDLE]] if options.buttons == "one" and switches else [[IDLE, name] for name in names]
+        )
         actions = ActionSpec(int(self._is_delta.sum()), branches)
         listed = [variable.name for variable in game.get_available_game_variables()]
         observed = _observed_variables(options.variables, listed)
