@@ -99,9 +99,9 @@ def test_audio_is_present_as_often_as_the_setting_says():
 @pytest.mark.parametrize(
     ("given", "named"),
     [
-        ({"self_play": {}}, "self_play"),
-        ({"behavioral_cloning": {"demo_path": "x"}}, "behavioral_cloning"),
-        ({"reward_signals": {"gail": {"demo_path": "x"}, "rnd": {}}}, "gail.*\n.*rnd"),
+        ({"trainer_type": "av_dqn", "self_play": {}}, "self_play"),
+        ({"trainer_type": "av_dqn", "behavioral_cloning": {"demo_path": "x"}}, "behavioral_cloning"),
+        ({"trainer_type": "av_dqn", "reward_signals": {"gail": {"demo_path": "x"}, "rnd": {}}}, "gail.*\n.*rnd"),
         ({"reward_signals": {"curiosity": {"network_settings": {"vis_encode_type": "resnet"}}}}, "vis_encode_type"),
         ({"trainer_type": "av_dqn", "network_settings": {"memory": {}}}, "memory"),
         ({"trainer_type": "av_dqn", "reward_signals": {"curiosity": {}}}, "curiosity"),

@@ -27,6 +27,25 @@ class Signal:
     strength: float = 1.0
 
 
+class AddedSignal(nn.Module, ABC):
+    """A reward signal with networks and an optimiser of its own."""
+
+    #: Whether an ending is the end of this reward too.
+    stops_at_endings: bool
+
+    def __init__(self, signal: Signal) -> None:
+        super().__init__()
+        self.signal = signal
+
+    @abstractmethod
+    def rewards(self, columns: dict[str, Tensor]) -> Tensor:
+        """By row of a new rollout, whose actions are as the game received them."""
+
+    @abstractmethod
+    def learn(self, rows: Tensor) -> dict[str, float]:
+        """One gradient step on these rows of that rollout. Returns its figures."""
+
+
 def scheduled(schedule: str, start: float, end: float, progress: float) -> float:
     return start + (end - start) * min(progress, 1) if schedule == "linear" else start
 

@@ -1,16 +1,16 @@
-"""Proximal policy optimisation, with optional curiosity."""
+"""Proximal policy optimisation, with optional curiosity and other reward signals."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from avrl.algorithms.curiosity import Curiosity, CuriositySignal
 from avrl.algorithms.experience import EpisodeTotals, Segment, as_tensor, as_tensors, percept_of
-from avrl.algorithms.learner import Learner, Signal, require_finite, scheduled
+from avrl.algorithms.learner import AddedSignal, Learner, Signal, require_finite, scheduled
 from avrl.algorithms.rollout import Rollout
 from avrl.algorithms.settings import PPOSettings
 from avrl.networks.actor_critic import ActorCritic
@@ -33,11 +33,17 @@ class PPO(Learner):
         extrinsic: Signal,
         curiosity: CuriositySignal | None,
         seed: int,
+        added: Mapping[str, AddedSignal] = {},
     ) -> None:
         super().__init__(blueprint, settings, extrinsic, seed)
         self.signals = {_GAME: extrinsic} | ({"Curiosity": curiosity} if curiosity else {})
         if self.sound_curiosity:
             self.signals[_SOUND] = Signal(extrinsic.gamma)
+        self.added = nn.ModuleDict(added)
+        self.signals |= {name: each.signal for name, each in added.items()}
+        self._ending = {_GAME} | {name for name, each in added.items() if each.stops_at_endings}
+        #: Called with the run's progress after each update.
+        self.imitate: Callable[[float], None] = lambda progress: None
         self.network = ActorCritic(blueprint, len(self.signals), settings.shared_critic)
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
         self.curiosity = Curiosity(curiosity, self.network.feature_size, blueprint.actions) if curiosity else None
@@ -73,6 +79,10 @@ class PPO(Learner):
                     self.record({"Losses/Curiosity Forward Loss": forward, "Losses/Curiosity Inverse Loss": inverse})
                     loss = loss + own
                 self.descend(loss)
+                for signal in self.added.values():
+                    with torch.device(self.device):
+                        self.record({name: torch.tensor(float(value)) for name, value in signal.learn(rows).items()})
+        self.imitate(progress)
         self.network.encoder.absorb(percept_of(columns).inputs)
         self._rollout.clear()
 
@@ -107,6 +117,7 @@ class PPO(Learner):
         rewards = {_GAME: columns["reward"] * self.reward_weight() + gains, _SOUND: columns["sound_reward"]}
         if self.curiosity:
             rewards["Curiosity"] = self.curiosity.rewards(features, columns["action"], features.roll(-1, 0))
+        rewards |= self._added_rewards(columns) if self.added else {}
         decisions = as_tensor(self._rollout.decisions(), self.device)
         self._align_values([rewards[name][decisions] for name in self.signals])
 
@@ -114,7 +125,8 @@ class PPO(Learner):
         for (name, signal), value in zip(self.signals.items(), values.T.cpu().numpy(), strict=True):
             reward = rewards[name].cpu().numpy()
             # Curiosity looks past an ending, or it would count a win as the loss of all that was left to discover.
-            estimates.append(self._rollout.advantages(reward, value, signal.gamma, self.settings.lambd, name == _GAME))
+            ends = name in self._ending
+            estimates.append(self._rollout.advantages(reward, value, signal.gamma, self.settings.lambd, ends))
             self._record_signal(name, reward, value)
         advantages = as_tensor(np.stack(estimates, axis=1), self.device)
         weights = [[self.sound_weight(progress) if name == _SOUND else 1.0] for name in self.signals]
@@ -126,6 +138,13 @@ class PPO(Learner):
         columns["target"] = self.network.value_head.scale(returns)
         return features
 
+    def _added_rewards(self, columns: Columns) -> Columns:
+        done = torch.zeros_like(columns["reward"])
+        done[[rows.stop - 1 for segment, rows in self._rollout.spans() if segment.done]] = 1
+        played = columns | {"action": torch.cat(self.network.for_game(columns["action"]), dim=1), "done": done}
+        with torch.device(self.device):
+            return {name: signal.rewards(played) for name, signal in self.added.items()}
+
     def _align_values(self, rewards: list[Tensor]) -> None:
         """Starts each value at its signal's mean return, and keeps the game's in step with `reward_weight`.
 
@@ -135,7 +154,7 @@ class PPO(Learner):
         if not head.updates:
             endings = sum(segment.ended for segment in self._rollout.segments)
             for index, (name, signal) in enumerate(self.signals.items()):
-                leak = self._rollout.steps * (1 - signal.gamma) + signal.gamma * endings * (name == _GAME)
+                leak = self._rollout.steps * (1 - signal.gamma) + signal.gamma * endings * (name in self._ending)
                 head.mean[index] = rewards[index].sum() / max(leak, 1)
         elif self._values_weight:
             head.mean[0] *= weight / self._values_weight

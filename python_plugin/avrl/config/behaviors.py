@@ -8,7 +8,6 @@ from typing import Any
 import cattr
 from mlagents.trainers.settings import (
     NetworkSettings,
-    RewardSignalType,
     TrainerSettings,
     check_and_structure,
     check_hyperparam_schedules,
@@ -53,19 +52,19 @@ def settings_from(entry: Mapping[str, Any], defaults: TrainerSettings | None) ->
 def unsupported(settings: TrainerSettings) -> list[str]:
     """A message for each stock setting that would be ignored, and for each pair of settings that clash."""
     own, network = settings.hyperparameters, settings.network_settings
-    is_dqn = isinstance(own, DQNSettings)
-    signals = [RewardSignalType.EXTRINSIC] if is_dqn else [RewardSignalType.EXTRINSIC, RewardSignalType.CURIOSITY]
-    names = [name for name in ("self_play", "behavioral_cloning")[not is_dqn :] if getattr(settings, name) is not None]
-    names += [f"reward_signals.{kind.value}" for kind in settings.reward_signals if kind not in signals]
-    if is_dqn and network.memory:
-        names.append("network_settings.memory")
-    if curiosity := settings.reward_signals.get(RewardSignalType.CURIOSITY):
-        # Curiosity shares the policy's encoder, so it cannot have another.
-        for name in ("normalize", "vis_encode_type", "memory", "goal_conditioning_type"):
-            allowed = getattr(NetworkSettings(), name), getattr(network, name)
-            if getattr(curiosity.network_settings, name) not in allowed:
-                names.append(f"reward_signals.curiosity.network_settings.{name}")
-    faults = [f"{settings.trainer_type} does not implement {name}. Remove it, or use ppo." for name in names]
+    names = []
+    if isinstance(own, DQNSettings):
+        names += [name for name in ("self_play", "behavioral_cloning") if getattr(settings, name) is not None]
+        names += [f"reward_signals.{kind.value}" for kind in settings.reward_signals if kind.value != "extrinsic"]
+        names += ["network_settings.memory"] * bool(network.memory)
+    cure = "av_ppo" if names else "av_sac"
+    for kind, signal in settings.reward_signals.items():
+        # A signal reads what encoders like the policy's make, so it cannot have others.
+        shared = ["vis_encode_type", "memory", "goal_conditioning_type"] + ["normalize"] * (kind.value == "curiosity")
+        for name in shared if kind.value != "extrinsic" else ():
+            if getattr(signal.network_settings, name) not in (getattr(NetworkSettings(), name), getattr(network, name)):
+                names.append(f"reward_signals.{kind.value}.network_settings.{name}")
+    faults = [f"{settings.trainer_type} does not implement {name}. Remove it, or use {cure}." for name in names]
     if own.camera_grid and network.vis_encode_type != NetworkSettings().vis_encode_type:
         faults.append("camera_grid replaces the CNN that vis_encode_type chooses. Remove one of them.")
     reads_levels = own.audio_encoder in ("levels", "mel") and "audio" not in own.custom_encoders

@@ -1,6 +1,7 @@
 """Turns ML-Agents' description of a behaviour, and its settings, into a learner."""
 
 import logging
+from functools import cache, partial
 
 import attr
 from mlagents.trainers.settings import (
@@ -12,7 +13,7 @@ from mlagents_envs.base_env import BehaviorSpec, DimensionProperty, ObservationS
 
 from avrl.algorithms.curiosity import CuriositySignal
 from avrl.algorithms.dqn import DQN
-from avrl.algorithms.learner import Learner, Signal
+from avrl.algorithms.learner import AddedSignal, Learner, Signal
 from avrl.algorithms.ppo import PPO
 from avrl.algorithms.settings import DQNSettings, LearnerSettings
 from avrl.audio.format import AudioFormat
@@ -20,6 +21,10 @@ from avrl.errors import UsageError
 from avrl.networks.blueprint import Actions, Blueprint, Sensor
 from avrl.networks.fusion import reads_levels
 from avrl.training.preflight import require_room
+from avrl.training.signals.cloning import Cloning
+from avrl.training.signals.demos import read_demonstrations
+from avrl.training.signals.gail import Gail
+from avrl.training.signals.rnd import Rnd
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +46,16 @@ def make_learner(settings: TrainerSettings, spec: BehaviorSpec, seed: int) -> Le
         curiosity = CuriositySignal(
             given.gamma, given.strength, given.learning_rate, layers.hidden_units, layers.num_layers
         )
-    return PPO(blueprint, own, extrinsic, curiosity, seed)
+    demos = cache(partial(read_demonstrations, spec=spec, blueprint=blueprint))
+    added: dict[str, AddedSignal] = {}
+    if given := signals.get(RewardSignalType.GAIL):
+        added["Gail"] = Gail(given, blueprint, demos(given.demo_path))
+    if given := signals.get(RewardSignalType.RND):
+        added["Rnd"] = Rnd(given, blueprint)
+    learner = PPO(blueprint, own, extrinsic, curiosity, seed, added)
+    if given := settings.behavioral_cloning:
+        learner.imitate = Cloning(learner, given, settings.max_steps, demos(given.demo_path))
+    return learner
 
 
 def _blueprint(settings: TrainerSettings, spec: BehaviorSpec) -> Blueprint:

@@ -34,6 +34,7 @@ class Cloning:
                 runs = [self._runs[pick] for pick in picks]
                 rows = np.concatenate(runs)
                 batch = as_tensors({name: column[rows] for name, column in self._demos.items()}, learner.device)
+                batch["action"][:, : network.actions.continuous] *= network.action_range
                 percept, lengths = percept_of(batch), list(map(len, runs))
                 features = network.sequence_features(percept, lengths) if network.lstm else network.features(percept)[0]
                 loss = -network.judge(features, batch["allowed"], batch["action"])[0].mean()

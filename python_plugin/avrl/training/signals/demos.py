@@ -9,12 +9,16 @@ from mlagents_envs.base_env import BehaviorSpec
 
 from avrl.algorithms.experience import Rows
 from avrl.errors import UsageError
-from avrl.networks.agent import AgentNetwork
+from avrl.networks.actor_critic import ActorCritic
+from avrl.networks.blueprint import Blueprint
 from avrl.training.actor import Actor
 
 
-def read_demonstrations(path: str, spec: BehaviorSpec, network: AgentNetwork) -> Rows:
-    """A rollout's columns, and `done`, for each decision in turn. An LSTM's state is left at zero."""
+def read_demonstrations(path: str, spec: BehaviorSpec, blueprint: Blueprint) -> Rows:
+    """A rollout's columns, and `done`, for each decision in turn.
+
+    Actions are as the game received them, and an LSTM's state is left at zero.
+    """
     try:
         _, buffer = demo_to_buffer(path, 1, spec)
         done = np.array(buffer[BufferKey.DONE], bool)
@@ -27,9 +31,9 @@ def read_demonstrations(path: str, spec: BehaviorSpec, network: AgentNetwork) ->
         raise UsageError(
             f"Cannot learn from {path}: {reason} Give a .demo of this game, or a folder of them."
         ) from None
-    actions[:, : network.actions.continuous] *= network.action_range
+    network = ActorCritic(blueprint, 1, True)  # any will do, as nothing in a percept is learned
     observations, actor, rows = ObsUtil.from_buffer(buffer, len(spec.observation_specs)), Actor(network, 0, False), []
-    memory, lstm = np.zeros((1, network.memory_size), np.float32), [torch.zeros(1, network.blueprint.memory_size)]
+    memory, lstm = np.zeros((1, network.memory_size), np.float32), [torch.zeros(1, blueprint.memory_size)]
     for row in kept:
         seen = actor.perceive([sensor[row][None] for sensor in observations], memory)
         rows.append(seen.rows())

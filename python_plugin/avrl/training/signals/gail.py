@@ -8,16 +8,16 @@ from torch import Tensor
 
 from avrl.algorithms.experience import Rows, as_tensors
 from avrl.algorithms.learner import AddedSignal, Signal
-from avrl.networks.agent import AgentNetwork
+from avrl.networks.blueprint import Blueprint
 from avrl.training.signals.fixed import FixedView
 
 
 class Gail(AddedSignal):
     stops_at_endings = True
 
-    def __init__(self, settings: GAILSettings, network: AgentNetwork, demos: Rows) -> None:
+    def __init__(self, settings: GAILSettings, blueprint: Blueprint, demos: Rows) -> None:
         super().__init__(Signal(settings.gamma, settings.strength))
-        self.view, self._demos, self._range = FixedView(network.blueprint), demos, float(network.action_range)
+        self.view, self._demos = FixedView(blueprint), demos
         self.discriminator = DiscriminatorNetwork(self.view.spec, settings)
         self._optimizer = torch.optim.Adam(self.discriminator.parameters(), settings.learning_rate)
         self._shown: tuple[Tensor, ...] = ()
@@ -38,9 +38,7 @@ class Gail(AddedSignal):
         return stats
 
     def _seen(self, columns: dict[str, Tensor]) -> tuple[Tensor, ...]:
-        actions, split = columns["action"].clone(), self.view.spec.action_spec.continuous_size
-        actions[:, :split] = (actions[:, :split] / self._range).clamp(-1, 1)  # as a demonstration has them
-        return self.view.features(columns), actions, columns["done"]
+        return self.view.features(columns), columns["action"], columns["done"]
 
     def _batch(self, seen: tuple[Tensor, ...], rows: Tensor) -> AgentBuffer:
         return self.view.buffer(*(column[rows] for column in seen))
