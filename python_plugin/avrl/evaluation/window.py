@@ -33,7 +33,7 @@ class Window:
         pygame.display.flip()
         channel = pygame.mixer.Channel(0)
         channel.queue(pygame.mixer.Sound(buffer=np.ascontiguousarray(sound.T * 32767, np.int16).tobytes()))
-        while channel.get_queue():
+        while channel.get_queue() and channel.get_busy():  # one queued just as the last ends is never started
             pygame.time.wait(2)
         for event in pygame.event.get():
             if event.type == pygame.KEYDOWN:

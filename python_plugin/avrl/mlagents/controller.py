@@ -1,4 +1,4 @@
-"""Runs ML-Agents' own controller under `avrl train`, for a run that has a stock trainer."""
+"""Runs ML-Agents' own controller under `avrl train`, for a run with self-play or one of its trainers."""
 
 import copy
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ def train(training: Training, progress: RunProgress, writers: Sequence[StatsWrit
     with (
         training.game(channels) as game,
         borrowed_torch(spec.device, spec.seed) as device,
-        _as_globals(training, [Beginning(training, behaviors), *writers]),
+        _as_globals(training, [Beginning(training, behaviors, writers)]),
     ):
         if lockstep := lockstep_of(game):
             lockstep.byte_frames = all(map(is_ours, spec.sections()))

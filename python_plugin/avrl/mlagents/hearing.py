@@ -3,6 +3,7 @@
 import io
 import math
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -160,7 +161,8 @@ class _Saver(TorchModelSaver):
     sensors: tuple[Sensor, ...]
 
     def model(self) -> bytes:
-        with tempfile.TemporaryDirectory() as folder, torch.random.fork_rng(devices=[]):
+        with tempfile.TemporaryDirectory() as folder, torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the tracer's, of constants that are meant
             self.export(f"{folder}/model", "")
             proto = onnx.load(f"{folder}/model.onnx")
         card = ModelCard.of(self.sensors, 1.0, 0.0, GlobalTrainingStatus.saved_state.get(TRANSLATION))
