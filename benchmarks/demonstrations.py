@@ -10,7 +10,7 @@ from pathlib import Path
 import avrl
 from avrl.config.files import find_config, in_every_section, read_yaml
 
-GOAL, EVERY, MOST = 0.8, 4096, 160_000
+GOAL, EVERY, MOST = 0.8, 4096, 100_000
 TEACHER_SEED = 50
 GAME = {"distractors": 2}
 

@@ -7,9 +7,6 @@ from pathlib import Path
 import avrl
 import faint
 import gymnasium
-from gymnasium import spaces
-from avrl.evaluation.demo import Demonstration
-from mlagents_envs.base_env import ActionTuple
 import numpy as np
 import onnx
 import pytest
@@ -17,12 +14,15 @@ import torch
 from avrl.audio.marks import marked
 from avrl.config.behaviors import settings_from
 from avrl.config.files import merged
+from avrl.evaluation.demo import Demonstration
 from avrl.evaluation.model import Model
 from avrl.mlagents.hearing import AVPOCATrainer, AVSACTrainer
 from avrl.training.folder import Run
 from envs.playing import free_port
+from gymnasium import spaces
 from mlagents.trainers.behavior_id_utils import BehaviorIdentifiers
 from mlagents.trainers.torch_entities.networks import ObservationEncoder
+from mlagents_envs.base_env import ActionTuple
 from networks.test_export import UNITY_OPERATORS
 from training import forking
 from training.running import scalars, write_config
@@ -88,7 +88,9 @@ def test_each_family_of_settings_trains_exports_resumes_and_is_tested(tmp_path, 
     rng = np.random.default_rng(0)
     later = [rng.random((3, *shape), np.float32) for shape in model.shapes]
     stale = rng.random((3, *model.blank_memory.shape), np.float32)
-    carried, clean = (model.decide([marked(later[0], 64), *later[1:]], None, memory)[1] for memory in (stale, 0 * stale))
+    carried, clean = (
+        model.decide([marked(later[0], 64), *later[1:]], None, memory)[1] for memory in (stale, 0 * stale)
+    )
     assert np.array_equal(carried[..., -4:], clean[..., -4:]) or "memory" not in settings["network_settings"]
 
 
@@ -101,7 +103,10 @@ def test_each_trainer_hears_a_faint_sound(tmp_path, case):
 @pytest.mark.parametrize(("kind", "settings"), [(AVSACTrainer, SAC), (AVPOCATrainer, POCA)])
 def test_every_network_of_a_stock_trainer_is_given_ears(tmp_path, kind, settings):
     settings = settings_from(merged(settings, RND, CURIOSITY), None)
-    trainer, name = kind("A", 1, settings, False, False, 0, str(tmp_path)), BehaviorIdentifiers.from_name_behavior_id("A")
+    trainer, name = (
+        kind("A", 1, settings, False, False, 0, str(tmp_path)),
+        BehaviorIdentifiers.from_name_behavior_id("A"),
+    )
     before = {id(found) for found in gc.get_objects() if isinstance(found, ObservationEncoder)}
     trainer.add_policy(name, trainer.create_policy(name, faint.Faint(1, 0, []).spec))
     made = [found for found in gc.get_objects() if isinstance(found, ObservationEncoder) and id(found) not in before]
@@ -114,7 +119,19 @@ def test_self_play_under_the_stock_command_keeps_its_snapshots_and_rating(tmp_pa
     def learn(steps, window, *flags):
         own = merged(settings, SELF_PLAY, {"max_steps": steps, "self_play": {"window": window}})
         game = "--env", shutil.which("avrl-rooms"), "--base-port", free_port(), "--num-areas", 4
-        duel = "--env-args", "--duel", "true", "--camera-size", 20, "--timeout", 8, "--min-distance", 1, "--max-distance", 2
+        duel = (
+            "--env-args",
+            "--duel",
+            "true",
+            "--camera-size",
+            20,
+            "--timeout",
+            8,
+            "--min-distance",
+            1,
+            "--max-distance",
+            2,
+        )
         forking.learn(tmp_path, write_config(tmp_path, {"behaviors": {"Seeker": own}}), *game, *flags, *duel)
         return torch.load(tmp_path / "results/ppo/Seeker/self_play.pt", weights_only=True)
 
@@ -127,9 +144,13 @@ def test_self_play_under_the_stock_command_keeps_its_snapshots_and_rating(tmp_pa
     assert len(learn(400, 2, "--resume")["policy_snapshots"]) == 2
 
 
-@pytest.mark.parametrize("train", [lambda *words, **more: forking.avrl(words[0], "train", *words[1:], **more), forking.learn])
+@pytest.mark.parametrize(
+    "train", [lambda *words, **more: forking.avrl(words[0], "train", *words[1:], **more), forking.learn]
+)
 def test_av_sac_s_faults_are_named_by_both_commands(tmp_path, train):
-    config = write_config(tmp_path, {"default_settings": merged(SAC, {"hyperparameters": {"tua": 1, "audio_encoder": "raw"}})})
+    config = write_config(
+        tmp_path, {"default_settings": merged(SAC, {"hyperparameters": {"tua": 1, "audio_encoder": "raw"}})}
+    )
     printed = train(tmp_path, config, succeeds=False)
     assert "Did you mean tau?" in printed and "one of: levels, mel" in printed and "Traceback" not in printed
 
@@ -161,7 +182,9 @@ def test_av_poca_warns_of_a_silent_sensor(tmp_path, caplog):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("imitation", [{"behavioral_cloning": {"demo_path": "play.demo"}}, VAIL], ids=["cloning", "gail"])
+@pytest.mark.parametrize(
+    "imitation", [{"behavioral_cloning": {"demo_path": "play.demo"}}, VAIL], ids=["cloning", "gail"]
+)
 def test_a_policy_is_learned_from_demonstrations_with_no_reward(tmp_path, monkeypatch, imitation):
     class Echo(gymnasium.Env):
         """Point at the side that is loud, and name it."""
@@ -177,7 +200,13 @@ def test_a_policy_is_learned_from_demonstrations_with_no_reward(tmp_path, monkey
         def step(self, action):
             side, self.side, self.steps = getattr(self, "side", 0), self.np_random.integers(2), self.steps + 1
             reward = (action[1] == side) - abs(action[0][0] - side + 0.5)
-            return {"audio": np.float32(np.eye(2)[self.side, :, None] * np.full(8, 0.1))}, reward, False, self.steps > 5, {}
+            return (
+                {"audio": np.float32(np.eye(2)[self.side, :, None] * np.full(8, 0.1))},
+                reward,
+                False,
+                self.steps > 5,
+                {},
+            )
 
     monkeypatch.chdir(tmp_path)
     game = avrl.make(Echo, 1)
@@ -192,7 +221,9 @@ def test_a_policy_is_learned_from_demonstrations_with_no_reward(tmp_path, monkey
     shown.save(Path("play.demo"))
     own = {"hyperparameters": {"batch_size": 64, "buffer_size": 256, "num_epoch": 3, "learning_rate": 3e-3}}
     quick = signals(gail={"gamma": 0, "learning_rate": 3e-3}) if imitation is VAIL else {}
-    settings = merged(PPO, own, imitation, quick, {"network_settings": {"hidden_units": 32}}, signals(extrinsic={"strength": 0}))
+    settings = merged(
+        PPO, own, imitation, quick, {"network_settings": {"hidden_units": 32}}, signals(extrinsic={"strength": 0})
+    )
     policy = avrl.load(avrl.train({"default_settings": settings}, Echo, max_steps=8000, seed=1), deterministic=True)
     for side in (0, 1):
         policy.reset()

@@ -71,7 +71,9 @@ def test_every_fault_of_a_config_is_named_at_once(tmp_path, command):
 
 
 def test_an_unsupported_setting_is_named_along_with_a_misspelt_one(tmp_path):
-    printed = refused(tmp_path, seeker(tmp_path, reward_signals={"rnd": {"network_settings": {"memory": {}}}}, max_step=1))
+    printed = refused(
+        tmp_path, seeker(tmp_path, reward_signals={"rnd": {"network_settings": {"memory": {}}}}, max_step=1)
+    )
     assert "does not implement reward_signals.rnd" in printed and "Did you mean max_steps?" in printed
 
 

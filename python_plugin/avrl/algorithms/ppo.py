@@ -39,7 +39,7 @@ class PPO(Learner):
         self.signals = {_GAME: extrinsic} | ({"Curiosity": curiosity} if curiosity else {})
         if self.sound_curiosity:
             self.signals[_SOUND] = Signal(extrinsic.gamma)
-        self.added = nn.ModuleDict(added)
+        self._added, self.added = added, nn.ModuleDict(added)  # the second is saved with the weights
         self.signals |= {name: each.signal for name, each in added.items()}
         self._ending = {_GAME} | {name for name, each in added.items() if each.stops_at_endings}
         #: Called with the run's progress after each update.
@@ -79,7 +79,7 @@ class PPO(Learner):
                     self.record({"Losses/Curiosity Forward Loss": forward, "Losses/Curiosity Inverse Loss": inverse})
                     loss = loss + own
                 self.descend(loss)
-                for signal in self.added.values():
+                for signal in self._added.values():
                     with torch.device(self.device):
                         self.record({name: torch.tensor(float(value)) for name, value in signal.learn(rows).items()})
         self.imitate(progress)
@@ -117,7 +117,7 @@ class PPO(Learner):
         rewards = {_GAME: columns["reward"] * self.reward_weight() + gains, _SOUND: columns["sound_reward"]}
         if self.curiosity:
             rewards["Curiosity"] = self.curiosity.rewards(features, columns["action"], features.roll(-1, 0))
-        rewards |= self._added_rewards(columns) if self.added else {}
+        rewards |= self._added_rewards(columns) if self._added else {}
         decisions = as_tensor(self._rollout.decisions(), self.device)
         self._align_values([rewards[name][decisions] for name in self.signals])
 
@@ -143,7 +143,7 @@ class PPO(Learner):
         done[[rows.stop - 1 for segment, rows in self._rollout.spans() if segment.done]] = 1
         played = columns | {"action": torch.cat(self.network.for_game(columns["action"]), dim=1), "done": done}
         with torch.device(self.device):
-            return {name: signal.rewards(played) for name, signal in self.added.items()}
+            return {name: signal.rewards(played) for name, signal in self._added.items()}
 
     def _align_values(self, rewards: list[Tensor]) -> None:
         """Starts each value at its signal's mean return, and keeps the game's in step with `reward_weight`.

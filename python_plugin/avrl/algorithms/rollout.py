@@ -39,7 +39,9 @@ class Rollout:
         for segment, start in zip(self.segments, self.starts, strict=True):
             yield segment, range(start, start + len(segment))
 
-    def advantages(self, rewards: np.ndarray, values: np.ndarray, gamma: float, lambd: float, ends: bool = True) -> np.ndarray:
+    def advantages(
+        self, rewards: np.ndarray, values: np.ndarray, gamma: float, lambd: float, ends: bool = True
+    ) -> np.ndarray:
         """Generalised advantage estimates by row. Whatever has not ended bootstraps from its last row's value.
 
         So does an ending, unless the reward `ends` with it.

@@ -26,7 +26,9 @@ def from_format_1(checkpoint: dict[str, Any], learner: Learner) -> dict[str, Any
             blank = torch.zeros(1, *module.shape, device=learner.device)
             grids[f"{name}.dense.weight"] = [module.maps(each).shape[1:] for each in (blank, module.extended(blank))]
         elif isinstance(module, SetEncoder):
-            grids[f"{name}.embed.0.weight"] = [torch.Size([size]) for size in (module.width, module.embed[0].in_features)]
+            grids[f"{name}.embed.0.weight"] = [
+                torch.Size([size]) for size in (module.width, module.embed[0].in_features)
+            ]
     # The optimiser numbers the network's parameters first, and format 2 added none.
     numbers = {name: number for number, (name, _) in enumerate(learner.network.named_parameters("network"))}
     state = dict(checkpoint["optimizer"]["state"])

@@ -50,7 +50,9 @@ class Trainer:
             require_export(self.learner.network)
         own = settings.hyperparameters
         explores = learns and isinstance(own, DQNSettings)  # by epsilon alone, and its export is greedy anyway
-        self.actor = Actor(self.learner.to(device).network, seed, settings.network_settings.deterministic and not explores)
+        self.actor = Actor(
+            self.learner.to(device).network, seed, settings.network_settings.deterministic and not explores
+        )
         use_threads(own.threads or threads_for(self.learner.network, own.batch_size))
         self.step = self._summarised = 0
         self._recent: deque[float] = deque(maxlen=100)
