@@ -19,9 +19,9 @@ def main() -> None:
     for seed in parser.parse_args().seeds:
         with tempfile.TemporaryDirectory() as folder:
             start, runs = time.process_time(), []
-            for senses in ("both", "vision"):
-                config = in_every_section(read_yaml(find_config("duel")), {"hyperparameters": {"senses": senses}})
-                runs.append(avrl.train(config, run_id=senses, results_dir=folder, seed=seed))
+            for name, changes in (("hearing", {}), ("deaf", {"senses": "vision", "loudness_reward": 0})):
+                config = in_every_section(read_yaml(find_config("duel")), {"hyperparameters": changes})
+                runs.append(avrl.train(config, run_id=name, results_dir=folder, seed=seed))
             seconds = (time.process_time() - start) / len(runs)
             heard, muted = (avrl.evaluate(runs[0], GAMES, seed, mute, against=runs[1]).match for mute in (False, True))
         print(f"Seed {seed}, {seconds:.0f} s of CPU a run: {heard}; muted, {muted}", flush=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from avrl.envs.episodes import Episode
 from avrl.evaluation.versus import Match
-from envs.playing import FORWARD, LEFT, act, ear_levels, steps
+from envs.playing import FORWARD, LEFT, act, ear_levels
 from training import forking
 
 
@@ -17,9 +17,8 @@ def hall(tmp_path):
     (tmp_path / "hall.txt").write_text("\n".join(["#" * 60, "#" + "." * 58 + "#", "#" * 60]))
     game = avrl.make("rooms", 1, duel=True, layout=tmp_path / "hall.txt", camera_size=16).inner
     game.reset()
-    seeker = int(steps(game)[0].obs[2].argmax())
     game.headings[:] = np.pi / 2
-    return game, seeker, 1 - seeker
+    return game, 0, 1
 
 
 def play_out(game, **actions):
@@ -35,7 +34,6 @@ def test_the_seeker_wins_by_reaching_the_hider(hall):
     game.places[[seeker, hider], 0] = 2, 8
     rewards, decisions = play_out(game, **{f"row{seeker}": FORWARD})
     assert (rewards[seeker], rewards[hider], decisions) == (1, -1, 10)
-    assert steps(game)[0].obs[2][hider] == 1  # and then they change roles
 
 
 def test_the_hider_wins_by_walking_thirty_metres_and_draws_by_keeping_still(hall):
@@ -57,11 +55,10 @@ def test_only_the_other_s_walking_is_heard_and_from_their_side(hall):
     assert not ear_levels(act(game, LEFT)[0].obs[0]).any()
 
 
-def test_each_team_has_one_player_of_every_game_and_half_the_seekers():
+def test_each_team_has_one_player_of_every_game():
     game = avrl.make("rooms", 4, duel=True)
     game.reset()
-    first, second = (game.get_steps(f"Seeker?team={team}")[0] for team in range(2))
-    assert first.obs[2].sum() == 0 and np.array_equal(first.obs[2], -second.obs[2])
+    first, second = (game.get_steps(name)[0] for name in ("Seeker?team=0", "Hider?team=1"))
     assert (second.agent_id - first.agent_id).tolist() == [1] * 4
 
 
@@ -77,7 +74,7 @@ def test_one_model_plays_another_from_both_sides(tmp_path):
     for name, prior in (("walker", [9, 0.01, 2, 0.01]), ("sitter", [1e-9, 1e-9, 1, 1])):
         config = {"default_settings": {"trainer_type": "av_ppo", "hyperparameters": {"action_prior": prior}}}
         avrl.train(config, env_args=near, run_id=name, results_dir=tmp_path, max_steps=1)
-    words = "eval", "walker", "--against", "sitter/Seeker.onnx", "--episodes", 201, "--mute-opponent"
+    words = "eval", "walker", "--against", "sitter", "--episodes", 201, "--mute-opponent"
     match = json.loads(forking.avrl(tmp_path, *words, "--json"))["match"]
     # The walker blunders into the other as often in either role, which wins as the seeker and loses as the hider.
     assert match["wins"] + match["losses"] + match["draws"] == 201 and min(match["wins"], match["losses"]) > 10

@@ -75,7 +75,7 @@ def test_each_family_of_settings_trains_exports_resumes_and_is_tested(tmp_path, 
     parts, statistic = FAMILIES[family]
     settings = merged(*parts)
     game = GAME | {"duel": "self_play" in settings}
-    run = avrl.train({"behaviors": {"Seeker": settings}}, env_args=game, num_areas=4, seed=1)
+    run = avrl.train({"default_settings": settings}, env_args=game, num_areas=4, seed=1)
     assert np.isfinite(list(scalars(run.path / "Seeker")[statistic].values())).all()
     first = run.steps()["Seeker"]
     assert avrl.train(resume=True, max_steps=first + 100).steps()["Seeker"] in range(first + 100, first + 150)
@@ -132,7 +132,7 @@ def test_self_play_under_the_stock_command_keeps_its_snapshots_and_rating(tmp_pa
             "--max-distance",
             2,
         )
-        forking.learn(tmp_path, write_config(tmp_path, {"behaviors": {"Seeker": own}}), *game, *flags, *duel)
+        forking.learn(tmp_path, write_config(tmp_path, {"default_settings": own}), *game, *flags, *duel)
         return torch.load(tmp_path / "results/ppo/Seeker/self_play.pt", weights_only=True)
 
     first = learn(200, 20)

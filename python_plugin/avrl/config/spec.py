@@ -91,9 +91,8 @@ class RunSpec:
 
     def sections(self) -> list[TrainerSettings]:
         """Those that the game may use."""
-        name = self.game.behavior
-        sections = [self.behaviors.get(name, self.defaults)] if name else [*self.behaviors.values(), self.defaults]
-        return [settings for settings in sections if settings]
+        named = [self.behaviors.get(name, self.defaults) for name in self.game.behaviors()]
+        return [settings for settings in named or [*self.behaviors.values(), self.defaults] if settings]
 
     def settings_for(self, behavior: str) -> TrainerSettings:
         """A copy, whose `init_path` is the checkpoint that it starts from."""

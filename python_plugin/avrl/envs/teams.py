@@ -1,6 +1,6 @@
 """Deals the agents of a game in lockstep out to two teams, as ML-Agents' self-play wants them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -13,10 +13,11 @@ Steps = TypeVar("Steps", DecisionSteps, TerminalSteps)
 
 
 class Teams(BaseEnv):
-    """Agents with even ids are team 0."""
+    """Agents with even ids are team 0. Each team may have a behaviour of its own."""
 
-    def __init__(self, inner: LockstepEnv) -> None:
-        self.inner, self._names = inner, [f"{inner.behavior}?team={team}" for team in range(2)]
+    def __init__(self, inner: LockstepEnv, behaviors: Sequence[str] = ()) -> None:
+        self.inner = inner
+        self._names = [f"{name}?team={team}" for team, name in enumerate(behaviors or [inner.behavior] * 2)]
 
     @property
     def behavior_specs(self) -> Mapping[str, BehaviorSpec]:

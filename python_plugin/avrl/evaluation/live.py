@@ -31,20 +31,25 @@ def play_live(
         raise UsageError(f"Cannot write {demo}. Give a new name that ends in .demo.")
     if not shown and (steers or not (demo and episodes)):
         raise UsageError("--no-window saves a model's play. Give a run, --demo FILE and --episodes N.")
-    with watched(setup, seed := seed_for_tests(seed)) as world, ExitStack() as held:
-        players = Players(setup, world, seed, Trial() if steers else trial)
-        if has_model:
+    with watched(setup, seed := seed_for_tests(seed)) as (game, world), ExitStack() as held:
+        players = Players(setup, game, seed, Trial() if steers else trial) if has_model else None
+        if players is not None:
             players.require_senses()
-        player, demonstration = players[world.behavior] if has_model else None, Demonstration(world) if demo else None
+        demonstration = Demonstration(world) if demo else None
         if demo and demonstration:
             held.callback(demonstration.save, demo)
         if not shown:
-            deque(moments(world, player, trial, episodes or 0, longest_episode(world, None), None, demonstration), 0)
+            deque(
+                moments(game, world, players, trial, episodes or 0, longest_episode(world, None), None, demonstration),
+                0,
+            )
             return
         window = held.enter_context(open_window(world.sound_rate))
         if keyboard := Keyboard(world, window.held) if steers else None:
             print(keyboard, flush=True)
-        for moment, sound in moments(world, player, trial, episodes or math.inf, math.inf, keyboard, demonstration):
+        for moment, sound in moments(
+            game, world, players, trial, episodes or math.inf, math.inf, keyboard, demonstration
+        ):
             window.show(moment, sound)
             if not window.is_open:
                 return

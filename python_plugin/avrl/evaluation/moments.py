@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 import attr
 import numpy as np
-from mlagents_envs.base_env import ActionTuple, DecisionSteps, TerminalSteps
+from mlagents_envs.base_env import ActionTuple, BaseEnv, DecisionSteps, TerminalSteps
 
 from avrl.envs.episodes import Episode
 from avrl.envs.lockstep import LockstepEnv
 from avrl.envs.teams import lockstep_of
 from avrl.errors import UsageError
 from avrl.evaluation.dashboard import Moment
-from avrl.evaluation.player import Player, random_actions
+from avrl.evaluation.player import Players, random_actions
 from avrl.evaluation.setup import Setup
 from avrl.evaluation.trials import Trial
 
@@ -24,7 +24,8 @@ Witness = Callable[[DecisionSteps, ActionTuple, TerminalSteps], None]
 
 
 @contextmanager
-def watched(setup: Setup, seed: int) -> Iterator[LockstepEnv]:
+def watched(setup: Setup, seed: int) -> Iterator[tuple[BaseEnv, LockstepEnv]]:
+    """The game, and what it is made of if it has teams."""
     setup = attr.evolve(setup, game=setup.game.native())
     if not setup.game.behavior:
         raise UsageError("Unity sends a sensor's window, not the whole sound. Watch or record the game in Unity.")
@@ -32,12 +33,13 @@ def watched(setup: Setup, seed: int) -> Iterator[LockstepEnv]:
         world = lockstep_of(game)
         assert world
         world.watch()
-        yield world
+        yield game, world
 
 
 def moments(
+    game: BaseEnv,
     world: LockstepEnv,
-    player: Player | None,
+    players: Players | None,
     trial: Trial,
     episodes: float,
     limit: float,
@@ -45,7 +47,13 @@ def moments(
     witness: Witness | None = None,
 ) -> Iterator[tuple[Moment, np.ndarray]]:
     """Someone who steers is shown no map. Agents that have neither them nor a model act at random."""
-    behavior, rng, number = world.behavior, np.random.default_rng(0), 0
+    (behavior, *rivals), rng, number = game.behavior_specs, np.random.default_rng(0), 0
+    player = None if players is None else players[behavior]
+
+    def actions_of(name: str) -> ActionTuple:
+        deciding = game.get_steps(name)[0]
+        return players[name].act(deciding) if players else random_actions(world.spec.action_spec, deciding, rng)
+
     is_mono = bool(player) and {audio.channels for audio in player.audio.values()} == {1}  # type: ignore[union-attr]
     silence = np.zeros((2, round(world.sound_rate / world.decisions_per_second)), np.float32)
     world.reset()
@@ -54,8 +62,7 @@ def moments(
         while 0 not in finished.agent_id and episode.decisions < limit:
             episode.follow(None if steering else world.scene(0))
             episode.decisions += 1
-            deciding = world.get_steps(behavior)[0]
-            actions = player.act(deciding) if player else random_actions(world.spec.action_spec, deciding, rng)
+            deciding, actions = game.get_steps(behavior)[0], actions_of(behavior)
             sound = (world.sounds or {}).get(0, silence).clip(-1, 1) * (not player or player.has_audio(0))
             sound = trial.through_ears(sound.mean(axis=0)[None].repeat(2, axis=0) if is_mono else sound, silence=0)
             view, caption = world.picture(0) * (not trial.blind), f"Episode {number}, decision {episode.decisions}"
@@ -65,11 +72,13 @@ def moments(
                 yield moment, sound
             if steering and steered:
                 actions.continuous[:1], actions.discrete[:1] = steered.continuous, steered.discrete
-            world.set_actions(behavior, actions)
-            world.step()
-            finished = world.get_steps(behavior)[1]
-            if player:
-                player.finish(finished)
+            game.set_actions(behavior, actions)
+            for name in rivals:
+                game.set_actions(name, actions_of(name))
+            game.step()
+            finished = game.get_steps(behavior)[1]
+            for name, each in (players or {}).items():
+                each.finish(game.get_steps(name)[1])
             if witness:
                 witness(deciding, actions, finished)
         caption = f"Episode {number}: {_ending(world, finished)} after {episode.decisions} decisions"

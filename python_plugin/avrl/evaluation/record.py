@@ -30,13 +30,13 @@ def record(
 ) -> Path:
     """A .gif has no sound."""
     seed = seed_for_tests(seed)
-    with watched(setup, seed) as world:
+    with watched(setup, seed) as (game, world):
         output = output or setup.model_of(world.behavior).with_suffix(".mp4")
         if output.suffix.lower() not in (".mp4", ".gif"):
             raise UsageError(f"Cannot write {output}. Give a name that ends in .mp4 or .gif.")
         output.parent.mkdir(parents=True, exist_ok=True)
-        (players := Players(setup, world, seed, trial)).require_senses()
-        played = moments(world, players[world.behavior], trial, episodes, longest_episode(world, max_decisions))
+        (players := Players(setup, game, seed, trial)).require_senses()
+        played = moments(game, world, players, trial, episodes, longest_episode(world, max_decisions))
         with tempfile.TemporaryDirectory(dir=output.parent) as name:
             _encode(played, world, Path(name).absolute(), output.name)
             os.replace(Path(name, output.name), output)

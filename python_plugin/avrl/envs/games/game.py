@@ -70,6 +70,10 @@ class Game(ABC):
         """A digest of each thing of the user's that it reads."""
         return {name: digest(files_in(path)) for name, path in self.files().items()}
 
+    def behaviors(self) -> list[str]:
+        """Empty if only the running game can tell."""
+        return [self.behavior] if self.behavior else []
+
     def parameter_names(self) -> list[str] | None:
         """Its environment parameters; None if only the running game can tell."""
         return []

@@ -59,10 +59,13 @@ class Rooms(OwnGame):
     name, player, is_search, is_played_in_unity = "rooms", "avrl-rooms", True, True
     classes = "avrl.envs.rooms.env:RoomsEnv", "avrl.envs.rooms.options:RoomsOptions"
 
+    def behaviors(self) -> list[str]:
+        return super().behaviors() + ["Hider"] * bool(self.options.get("duel"))
+
     def _maker(self) -> Any:
         if not self.options.get("duel"):
             return super()._maker()
-        return lambda *arguments: Teams(resolve_name("avrl.envs.rooms.duel:DuelEnv")(*arguments))
+        return lambda *arguments: Teams(resolve_name("avrl.envs.rooms.duel:DuelEnv")(*arguments), self.behaviors())
 
 
 class Doom(OwnGame):

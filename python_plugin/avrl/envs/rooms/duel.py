@@ -11,7 +11,6 @@ from avrl.envs.lockstep import Advance
 from avrl.envs.rooms.env import RoomsEnv
 from avrl.envs.rooms.motion import move
 from avrl.envs.rooms.options import RoomsOptions
-from avrl.envs.seeker import vector_sensor
 
 _HIDER_PACE = 0.6  # of the seeker's
 _ESCAPE = 30.0  # metres that the hider must walk, so that keeping still wins nothing
@@ -19,20 +18,18 @@ _QUIET_STEP = 0.05  # metres
 
 
 class DuelEnv(RoomsEnv):
-    """Agents 0 and 1 play each other, then 2 and 3, and so on. They change roles with each game."""
+    """Agents 0 and 1 play each other, then 2 and 3, and so on. The first of each pair seeks."""
 
     def __init__(self, options: RoomsOptions, games: int, seed: int, side_channels: Sequence[SideChannel]) -> None:
         options = attr.evolve(options, sound="footsteps") if options.sound == "tone" else options
         super().__init__(options, 2 * games, seed, side_channels)
-        self.spec.observation_specs.append(vector_sensor("Role", 1))
         self._rivals = self._agents ^ 1
-        self._seeks, self._volumes = np.zeros(2 * games, bool), np.zeros(2 * games)
+        self._seeks, self._volumes = self._agents % 2 == 0, np.zeros(2 * games)
 
     def _set_out(self, agent: int, rng: np.random.Generator, options: RoomsOptions) -> None:
         world, rival = self.world, agent ^ 1
-        self._seeks[agent] = (self._episodes_begun[agent] + agent // 2 + agent) % 2
         self._volumes[agent] = options.volume
-        if agent % 2 == 0:
+        if self._seeks[agent]:
             return super()._set_out(agent, rng, options)
         world.levels[agent], world.counts[agent] = world.levels[rival], 1
         self.starts[agent], world.cubes[agent, 0] = world.cubes[rival, 0], self.starts[rival]
@@ -45,12 +42,11 @@ class DuelEnv(RoomsEnv):
         self.targets[:] = self.places[self._rivals]
         self._walked += strides * pace
         self._decisions += 1
-        first = self._agents & ~1  # whose options rule the game
-        self._found = np.hypot(*(self.targets - self.places).T) <= self._success_radii[first]
-        hiders = np.where(self._seeks, self._rivals, self._agents)
+        seekers, hiders = self._agents & ~1, self._agents | 1  # the seeker's options rule the game
+        self._found = np.hypot(*(self.targets - self.places).T) <= self._success_radii[seekers]
         escaped = ~self._found & (self._walked[hiders] >= _ESCAPE)
         rewards = (self._found.astype(np.float32) - escaped) * np.where(self._seeks, 1, -1).astype(np.float32)
-        ended = self._found | escaped | (self._decisions >= self._timeouts[first])  # a draw is a result too
+        ended = self._found | escaped | (self._decisions >= self._timeouts[seekers])  # a draw is a result too
         observations = self._observe(self._agents, strides[self._rivals] > _QUIET_STEP)
         return Advance(observations, rewards, ended, np.zeros(self.num_agents, bool))
 
@@ -59,4 +55,4 @@ class DuelEnv(RoomsEnv):
 
     def _observe(self, agents: np.ndarray, rival_moved: np.ndarray | bool = False) -> list[np.ndarray]:
         self._soundscape.set_volumes(agents, self._volumes[agents] * rival_moved)
-        return [*super()._observe(agents), np.where(self._seeks[agents, None], np.float32(1), np.float32(-1))]
+        return super()._observe(agents)
