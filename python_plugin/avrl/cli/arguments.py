@@ -66,6 +66,8 @@ def _parser() -> argparse.ArgumentParser:
     test = command("eval", "play test episodes with a trained agent")
     _add_playing(test, episodes=200)
     _add_by_ear(test)
+    test.add_argument("--against", type=Path, metavar="RUN_DIR|MODEL.onnx", help="the other team, in a game of two")
+    test.add_argument("--mute-opponent", action="store_true", help="silence that team's audio")
     test.add_argument("--json", action="store_true", help="print the result as JSON")
 
     record = command("record", "make a video of a trained agent, with the sound that reached it")
@@ -73,6 +75,12 @@ def _parser() -> argparse.ArgumentParser:
     record.add_argument(
         "--output", type=Path, metavar="FILE", help=".mp4, or a silent .gif (default: beside the model)"
     )
+
+    play = command("play", "watch an agent in a window with sound, or steer with the keyboard")
+    _add_playing(play, episodes=None)
+    play.add_argument("--steer", action="store_true", help="play in the run's game yourself, against it in a duel")
+    play.add_argument("--demo", type=Path, metavar="FILE.demo", help="save what is played, to learn from")
+    play.add_argument("--no-window", action="store_true", help="only save the agent's play, as fast as it can")
 
     check = command("check", "verify the installation, or show what an agent in a game sees and hears")
     check.add_argument("--env", help=_ENVS)
@@ -100,15 +108,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_by_ear(report)
 
-    for plays in (test, record, check, report):
+    for plays in (test, record, play, check, report):
         plays.add_argument("--env-args", nargs="*", metavar="ARG", help="the game's options; these come last")
     return parser
 
 
-def _add_playing(parser: argparse.ArgumentParser, episodes: int) -> None:
-    parser.add_argument("target", type=Path, metavar="RUN_DIR|MODEL.onnx")
+def _add_playing(parser: argparse.ArgumentParser, episodes: int | None) -> None:
+    """With no number of `episodes`, it plays until it is stopped, and needs no model."""
+    parser.add_argument("target", type=Path, nargs=None if episodes else "?", metavar="RUN_DIR|MODEL.onnx")
     parser.add_argument("--env", help=f"{_ENVS} (default: where it was trained)")
-    parser.add_argument("--episodes", type=count, default=episodes, metavar="N", help="how many (default: %(default)s)")
+    parser.add_argument(
+        "--episodes", type=count, default=episodes, metavar="N", help=f"how many (default: {episodes or 'no end'})"
+    )
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="chooses the episodes (default: 0)")
     hearing = parser.add_mutually_exclusive_group()
     hearing.add_argument("--mute", action="store_true", help="silence the audio")
@@ -117,7 +128,8 @@ def _add_playing(parser: argparse.ArgumentParser, episodes: int) -> None:
     )
     parser.add_argument("--blind", action="store_true", help="black out the cameras")
     longest = "cut an episode short after these (default: the game's timeout, or 5000 if it states none)"
-    parser.add_argument("--max-decisions", type=count, metavar="N", help=longest)
+    if episodes:
+        parser.add_argument("--max-decisions", type=count, metavar="N", help=longest)
 
 
 def _add_by_ear(parser: argparse.ArgumentParser) -> None:

@@ -30,9 +30,15 @@ def train(args: Namespace) -> bool:
 def eval(args: Namespace) -> bool:
     from avrl.cli.scores import show
 
-    result = avrl.evaluate(args.target, by_ear=args.by_ear, **_playing(args))
+    result = avrl.evaluate(
+        args.target, by_ear=args.by_ear, against=args.against, mute_opponent=args.mute_opponent, **_playing(args)
+    )
     if args.json:
-        print(json.dumps({name: value for name, value in asdict(result).items() if name != "by_ear" or value}))
+        print(
+            json.dumps(
+                {name: value for name, value in asdict(result).items() if value or name not in ("by_ear", "match")}
+            )
+        )
     else:
         show(result)
     return True
@@ -40,6 +46,13 @@ def eval(args: Namespace) -> bool:
 
 def record(args: Namespace) -> bool:
     print(f"The video is {avrl.record(args.target, args.output, **_playing(args))}")
+    return True
+
+
+def play(args: Namespace) -> bool:
+    avrl.play(args.target, steer=args.steer, demo=args.demo, window=not args.no_window, **_playing(args))
+    if args.demo and args.demo.is_file():
+        print(f"The demonstration is {args.demo}")
     return True
 
 
@@ -88,4 +101,4 @@ def report(args: Namespace) -> bool:
 
 def _playing(args: Namespace) -> dict[str, Any]:
     names = "episodes", "seed", "mute", "blind", "ears", "env", "env_args", "max_decisions"
-    return {name: getattr(args, name) for name in names}
+    return {name: getattr(args, name) for name in names if name in args}

@@ -15,7 +15,7 @@ from mlagents.trainers.settings import (
     TrainerSettings,
 )
 
-from avrl.config.behaviors import is_ours, mismatch, require_plain_name, settings_from
+from avrl.config.behaviors import hears, is_ours, mismatch, require_plain_name, settings_from
 from avrl.envs.builds import Launch
 from avrl.envs.games import EDITOR, Game, find_game
 from avrl.errors import UsageError
@@ -71,7 +71,7 @@ class RunSpec:
             config.get("torch_settings", {}).get("device"),
             Path(saving.get("results_dir", "results"), origin).absolute() if origin else None,
         )
-        declared = [own.hyperparameters.audio_sensors for own in spec.sections() if is_ours(own)]
+        declared = [own.hyperparameters.audio_sensors for own in spec.sections() if hears(own)]
         return attr.evolve(spec, game=spec.game.hearing(declared[0])) if declared else spec
 
     def as_config(self) -> dict[str, Any]:
@@ -91,9 +91,8 @@ class RunSpec:
 
     def sections(self) -> list[TrainerSettings]:
         """Those that the game may use."""
-        name = self.game.behavior
-        sections = [self.behaviors.get(name, self.defaults)] if name else [*self.behaviors.values(), self.defaults]
-        return [settings for settings in sections if settings]
+        named = [self.behaviors.get(name, self.defaults) for name in self.game.behaviors()]
+        return [settings for settings in named or [*self.behaviors.values(), self.defaults] if settings]
 
     def settings_for(self, behavior: str) -> TrainerSettings:
         """A copy, whose `init_path` is the checkpoint that it starts from."""
