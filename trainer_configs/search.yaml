@@ -1,4 +1,4 @@
-# For a search on one floor, as in Rooms, Doom and the Unity project. It trains in less time than av_ppo.yaml, with aids
+# For a search on one floor, as in Rooms, Doom and the Unity project. It trains a little faster than av_ppo.yaml, with aids
 # that would mislead in other games. Every setting is explained in docs/configuration.md.
 behaviors:
   Seeker:
