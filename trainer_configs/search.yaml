@@ -1,5 +1,5 @@
-# For a search on one floor, as in Rooms, Doom and the Unity project. It trains a little faster than av_ppo.yaml, with aids
-# that would mislead in other games. Every setting is explained in docs/configuration.md.
+# For a search on one floor, as in Rooms, Doom and the Unity project. It trains a little faster than av_ppo.yaml, with
+# aids that would mislead in other games. Every setting is explained in docs/configuration.md.
 behaviors:
   Seeker:
     trainer_type: av_ppo
