@@ -20,3 +20,10 @@ def seeded():
 def own_state_folder(tmp_path_factory):
     """Where avrl notes the programs that were trained with."""
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "trained" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)

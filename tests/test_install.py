@@ -26,6 +26,7 @@ def git_url(source, folder):
     return f"git+{source.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="the layout of a venv differs on Windows")
 @pytest.mark.parametrize("package", [wheel, git_url])
 def test_an_installed_copy_trains(tmp_path, package):

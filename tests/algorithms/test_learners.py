@@ -44,6 +44,7 @@ def value(learner, place):
     return (learner.network.values(features) if isinstance(learner, PPO) else learner.network.scores(features))[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make", [ppo, dqn, lambda: dqn(optimizer="rmsprop", double_q=False, dueling=False, learning_rate=1e-3)]
 )
@@ -54,6 +55,7 @@ def test_timeouts_bootstrap_and_endings_do_not(make, ended, expected):
     assert value(learner, HERE).mean().item() == pytest.approx(expected, abs=0.1)
 
 
+@pytest.mark.slow
 def test_dqn_does_not_bootstrap_from_a_masked_action():
     learner = dqn(n_steps=1)
     lessons = [
@@ -75,6 +77,7 @@ def test_dqn_explores_on_schedule_and_only_among_allowed_actions():
     assert learner.network.choose(features, torch.tensor([[0.0, 1]]).expand(2000, 2), False).actions.min() == 1
 
 
+@pytest.mark.slow
 def test_ppo_finds_the_best_hybrid_action():
     learner, features, allowed = ppo(HYBRID, buffer_size=64), torch.from_numpy(HERE[None]), torch.ones(1, 5)
 

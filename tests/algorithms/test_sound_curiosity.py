@@ -89,6 +89,7 @@ def test_it_is_off_where_no_level_is_read(kind):
     assert not learner_of(kind, VECTOR).sound_curiosity and not learner_of(kind, audio_encoder="raw").sound_curiosity
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [PPO, DQN])
 def test_a_learner_seeks_new_levels_and_loses_none_by_an_ending(kind):
     """Action 1 changes the level, and ends the episode. Action 0 does neither."""

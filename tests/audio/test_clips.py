@@ -91,6 +91,7 @@ def test_a_file_that_was_cut_short_is_named_among_its_folder(tmp_path):
         load_clips(str(tmp_path), 16_000)
 
 
+@pytest.mark.slow
 def test_the_limit_is_on_all_the_sounds_together(tmp_path):
     for name in "ab":
         soundfile.write(tmp_path / f"{name}.wav", np.ones(200_000), 100)
@@ -121,6 +122,7 @@ def test_what_cannot_be_heard_is_refused_by_name(tmp_path):
         load_clips("tone:9000", 16_000)
 
 
+@pytest.mark.slow
 def test_generated_sounds_are_varied_and_repeat_by_seed_at_any_rate():
     first, again, other = (load_clips(f"generated:{seed}", 16_000) for seed in (0, 0, 1))
     assert all(map(np.array_equal, first, again))

@@ -116,6 +116,7 @@ def test_any_spec_reopens_equal_and_is_tested_in_the_game_that_was_trained(tmp_p
         assert all(map(np.array_equal, first_steps(tested), first_steps(trained)))
 
 
+@pytest.mark.slow
 def test_tests_play_the_lesson_reached_and_name_it(tmp_path):
     criteria = {"measure": "progress", "behavior": "Seeker", "threshold": 0.3}
     lessons = [{"name": "brief", "value": 2, "completion_criteria": criteria}, {"name": "longer", "value": 4}]
@@ -151,6 +152,7 @@ def test_every_policy_plays_the_same_episodes(trained):
     assert sorted(good) == sorted(bad) and len(good) == 50 and len(set(good)) > 45 and good != bad
 
 
+@pytest.mark.slow
 def test_memory_carried_as_ml_agents_carries_it_changes_no_episode(trained, tmp_path, monkeypatch):
     flags = "--initialize-from", trained[0] / "results/ppo", "--deterministic", "--max-steps", 1
     forking.avrl(tmp_path, "train", *flags)
@@ -190,6 +192,7 @@ def test_the_score_in_training_does_not_favour_short_episodes(agents):
     assert [np.mean(values) for values in seen.values()] == pytest.approx([0.3] * 4, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_crowd_whose_losers_have_not_finished_has_no_score_anywhere(tmp_path):
     near = "--env-args", "--camera-size", 2, "--min-distance", 1, "--max-distance", 2
     printed = forking.avrl(tmp_path, "train", "--num-areas", 1024, "--max-steps", 20_000, *near)
@@ -198,6 +201,7 @@ def test_a_crowd_whose_losers_have_not_finished_has_no_score_anywhere(tmp_path):
     assert not row["last_100_reward"] and (tmp_path / "results/report-curves.csv").stat().st_size < 5
 
 
+@pytest.mark.slow
 def test_a_report_keeps_a_stopped_run_apart_and_counts_a_short_one_s_steps(tmp_path):
     for seed in (1, 2, 3):
         train(tmp_path, f"seed-{seed}", max_steps=3008, seed=seed)
@@ -212,6 +216,7 @@ def test_a_report_keeps_a_stopped_run_apart_and_counts_a_short_one_s_steps(tmp_p
     assert all(row["last_100_reward"] for row in rows)
 
 
+@pytest.mark.slow
 def test_one_damaged_file_does_not_stop_a_report(tmp_path):
     study = shutil.copytree(Path(__file__).parents[1] / "stored/0.2.0/study", tmp_path / "results")
     for path in (study / "hearing/seed-1/job.json", *study.glob("*/seed-2/tests/*"), study / "study-as-run.yaml"):
@@ -244,6 +249,7 @@ def test_an_outcome_goes_to_its_own_behaviour_or_to_none():
     assert judged > 50
 
 
+@pytest.mark.slow
 def test_a_sense_that_the_agent_lacks_cannot_be_taken_away(tmp_path, caplog):
     config = {"default_settings": SEEKER}
     run = avrl.train(config, "basic.cfg", env_args={"audio": "off"}, results_dir=tmp_path, max_steps=1, num_areas=1)
@@ -253,6 +259,7 @@ def test_a_sense_that_the_agent_lacks_cannot_be_taken_away(tmp_path, caplog):
     assert list(avrl.evaluate(run, 1, by_ear=True).by_ear) == ["as trained", "blind", "random"]
 
 
+@pytest.mark.slow
 def test_a_game_that_never_ends_is_cut_short(tmp_path):
     run = avrl.train({"default_settings": SEEKER}, "multi.cfg", results_dir=tmp_path, max_steps=1, num_areas=1)
     with setup_for(run, None).open(1, 0) as world:
@@ -261,6 +268,7 @@ def test_a_game_that_never_ends_is_cut_short(tmp_path):
     assert "Cut short     2" in printed and "Decisions     30.0" in printed and "--max-decisions" in printed
 
 
+@pytest.mark.slow
 def test_a_loaded_policy_plays_as_well_as_in_a_test_through_either_api(trained):
     policy, games = avrl.load(trained[0] / "results/ppo"), avrl.make_vector("rooms", 16, timeout=100)
     observations, outcomes = games.reset(seed=1)[0], []

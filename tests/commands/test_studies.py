@@ -86,6 +86,7 @@ def test_every_fault_of_a_study_is_named_before_any_run(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_a_study_survives_a_failure_goes_on_later_and_is_reported(tmp_path):
     (tmp_path / "level.txt").write_text("#####\n#...#\n#####")  # too small, until it is corrected below
     own = TINY | {"options": TINY["options"] | {"layout": "level.txt", "min_distance": 3}}
@@ -114,6 +115,7 @@ def test_a_study_survives_a_failure_goes_on_later_and_is_reported(tmp_path):
     assert "script" not in dict(page.tags) and not re.search(r'(src|href)="http', (results / "report.html").read_text())
 
 
+@pytest.mark.slow
 def test_a_study_s_files_count_by_their_contents_and_not_their_place(tmp_path):
     (first := tmp_path / "first").mkdir()
     for name in ("level", "other"):
@@ -141,6 +143,7 @@ def test_a_study_s_scenario_has_no_aids_and_counts_by_its_contents(tmp_path):
     assert job.spec.game.contents() != before
 
 
+@pytest.mark.slow
 def test_a_study_that_is_killed_stops_its_runs_and_resumes_them(tmp_path):
     study, run = write_study(tmp_path, {"long": TINY | {"steps": 30_000}}), tmp_path / "results/mine/long/seed-1"
     first = start(tmp_path, "reproduce", study)
@@ -155,6 +158,7 @@ def test_a_study_that_is_killed_stops_its_runs_and_resumes_them(tmp_path):
     assert 0 < step <= resumed_at and read_checkpoint(run / "Seeker/checkpoint.pt")["step"] >= 30_000
 
 
+@pytest.mark.slow
 def test_any_runs_are_grouped_by_their_settings_and_tested_on_the_level_that_is_named(tmp_path):
     game = ("--max-steps", 10_000, "--env-args", "--camera-size", 8, "--timeout", 20)
     for run_id, *flags in (("a", "--seed", 1), ("b", "--seed", 2), ("c", "--num-areas", 64)):
@@ -214,6 +218,7 @@ def cluster(monkeypatch):
         nodes.shutdown()
 
 
+@pytest.mark.slow
 def test_a_study_on_a_ray_cluster_outlives_a_killed_worker_and_brings_its_runs_home(tmp_path, cluster):
     soundfile.write(tmp_path / "bell.wav", np.sin(np.arange(8000)), 8000)
     condition = {"steps": 40_000, "options": TINY["options"] | {"sound": "bell.wav"}}

@@ -32,6 +32,7 @@ def test_a_trial_changes_each_window_of_a_history(name, expected):
     )
 
 
+@pytest.mark.slow
 def test_by_ear_shows_what_each_sense_is_worth(trained):
     result = json.loads(avrl(trained[0], "eval", "results/ppo", "--by-ear", "--episodes", 40, "--json"))
     tests = result.pop("by_ear")
@@ -45,6 +46,7 @@ def test_by_ear_shows_what_each_sense_is_worth(trained):
     assert "SNA" in avrl(trained[0], "eval", "results/ppo", "--by-ear", "--episodes", 1)
 
 
+@pytest.mark.slow
 def test_a_mono_game_has_no_trials_of_one_ear(tmp_path):
     avrl(tmp_path, "train", "--max-steps", 1, "--env-args", "--channels", 1, "--timeout", 5)
     tests = json.loads(avrl(tmp_path, "eval", "results/ppo", "--by-ear", "--episodes", 2, "--json"))["by_ear"]
@@ -57,6 +59,7 @@ def decoded(video):
     return *soundfile.read(video.with_suffix(".wav")), imageio_ffmpeg.count_frames_and_secs(str(video))[1]
 
 
+@pytest.mark.slow
 def test_a_recording_has_the_stereo_sound_that_reached_the_agent(trained, tmp_path):
     avrl(trained[0], "record", "results/ppo", "--episodes", 1, "--output", tmp_path / "a -b.mp4")
     sound, rate, seconds = decoded(tmp_path / "a -b.mp4")
@@ -86,6 +89,7 @@ def test_a_recording_has_the_stereo_sound_that_reached_the_agent(trained, tmp_pa
     assert ".mp4" in avrl(trained[0], "record", "results/ppo", "--output", "a.txt", succeeds=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env", ["doom", "basic_audio.cfg"])
 def test_doom_is_recorded_too(tmp_path, env):
     limit = ("--env-args", "--timeout", 70) if env == "doom" else ()
@@ -101,6 +105,7 @@ def test_check_passes_here_and_names_a_broken_part(tmp_path):
     assert "FAIL  Plugin" in printed and printed.count("ok  ") == 4
 
 
+@pytest.mark.slow
 def test_check_shows_what_a_build_s_agent_hears(tmp_path):
     game = "--history", 2, "--timeout", 5  # so it reports statistics
     printed = avrl(tmp_path, "check", "--env", "avrl-rooms", "--seconds", 1, "--env-args", *game)
@@ -109,6 +114,7 @@ def test_check_shows_what_a_build_s_agent_hears(tmp_path):
     assert Image.open(tmp_path / "avrl-check.png").size == (1000, 400)
 
 
+@pytest.mark.slow
 def test_check_waits_for_the_editor_and_names_a_silent_sensor(tmp_path):
     checking = start(tmp_path, "check", "--env", "editor", "--seconds", 1)
     subprocess.run(["avrl-rooms", "--volume", "0"], timeout=120, check=True)

@@ -100,6 +100,7 @@ def test_without_openal_it_stops_with_the_install_command(tmp_path, monkeypatch)
         assert record(env, 0)[0].std() > 0
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_closing_does_not_wait_for_an_engine_that_hangs():
     with closing(avrl.make("doom", 1)) as env:
         env.reset()

@@ -169,6 +169,7 @@ def test_each_episode_draws_one_of_the_chosen_maps():
         starts("E1M1,MAP01")
 
 
+@pytest.mark.slow
 def test_a_cue_of_text_is_on_the_camera(tmp_path):
     text = Path(vizdoom.scenarios_path, "basic_notifications.cfg").read_text()
     (tmp_path / "mute.cfg").write_text(f"{text}\nnotifications_buffer_enabled = false\n")
@@ -229,6 +230,7 @@ def test_a_configs_own_keys_shape_the_reward(tmp_path):
             assert info["killcount"] and rewards == 11 * info["killcount"] - 0.5 * info["damage_taken"] - 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "options"), [("doom", {"timeout": 80}), ("deadly_corridor.cfg", {"frame_skip": 10})])
 def test_pictures_are_those_of_a_full_size_camera_and_change_nothing(name, options):
     with (

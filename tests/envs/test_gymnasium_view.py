@@ -19,6 +19,7 @@ ROOMS, DOOM = "avrl:avrl/Rooms-v0", "avrl:avrl/Doom-v0"
 NEAR = {"timeout": 6, "min_distance": 2, "max_distance": 2, "success_radius": 1.6}
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize(
     ("name", "options"), [(ROOMS, {}), (DOOM, {}), (DOOM, {"scenario": "deathmatch.cfg", "variables": "cfg"})]

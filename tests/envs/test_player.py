@@ -249,14 +249,15 @@ def test_a_player_that_is_stopped_tells_the_trainer():
             act(trainer, LEFT)
 
 
+@pytest.mark.slow
 def test_an_error_reaches_the_log_and_the_trainer_stops(tmp_path):
     player = launch(ROOMS, "--layout", "lost.txt", log_folder=str(tmp_path / "run logs"), timeout_wait=30)
     with player as trainer, pytest.raises(UnityEnvironmentException, match="return code 1"):
         trainer.reset()
-    assert "There is no layout lost.txt" in (tmp_path / "run logs" / "Player-0.log").read_text()
+    assert "lost.txt. Give a file" in (tmp_path / "run logs" / "Player-0.log").read_text()
 
 
-@pytest.mark.parametrize(("flags", "message"), [(["--colour", "red"], "--colour"), (["--volume", "2"], "between 0")])
+@pytest.mark.parametrize(("flags", "message"), [(["--colour", "red"], "--colour"), (["--volume", "2"], "0 to 1")])
 def test_a_bad_flag_reaches_the_log(tmp_path, flags, message):
     assert subprocess.run([ROOMS, "-LOGFILE", tmp_path / "log", *flags]).returncode
     assert message in (tmp_path / "log").read_text()
@@ -273,6 +274,7 @@ def learn(folder, steps, *flags):
     return subprocess.Popen(command, cwd=folder)
 
 
+@pytest.mark.slow
 def test_stock_ppo_trains_on_two_players(tmp_path):
     assert learn(tmp_path, 200, "--num-envs=2", "--num-areas=2", "--env-args", "--camera-size", "36").wait() == 0
     run = tmp_path / "results" / "ppo"
@@ -281,6 +283,7 @@ def test_stock_ppo_trains_on_two_players(tmp_path):
     assert all("The trainer has left" in (run / "run_logs" / f"Player-{i}.log").read_text() for i in range(2))
 
 
+@pytest.mark.slow
 @posix_only
 def test_the_player_ends_when_mlagents_learn_is_killed(tmp_path):
     with learn(tmp_path, 10**6) as trainer:

@@ -31,6 +31,7 @@ class Fussy(nn.Module):
 """
 
 
+@pytest.mark.slow
 def test_the_manual_s_example_trains_exports_and_is_tested_without_its_source(tmp_path):
     for language, name in (("python", "my_ears.py"), ("yaml", "my_ears.yaml")):
         (tmp_path / name).write_text(re.search(f"```{language}\n(.*?)```", MANUAL, re.S)[1])

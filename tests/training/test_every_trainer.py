@@ -78,7 +78,8 @@ def test_each_family_of_settings_trains_exports_resumes_and_is_tested(tmp_path, 
     run = avrl.train({"default_settings": settings}, env_args=game, num_areas=4, seed=1)
     assert np.isfinite(list(scalars(run.path / "Seeker")[statistic].values())).all()
     first = run.steps()["Seeker"]
-    assert avrl.train(resume=True, max_steps=first + 100).steps()["Seeker"] in range(first + 100, first + 150)
+    # In self-play, a behaviour that has finished plays on until its team's turn ends.
+    assert 100 <= avrl.train(resume=True, max_steps=first + 100).steps()["Seeker"] - first < 150 + 150 * game["duel"]
     assert avrl.evaluate(run, 2, mute=True).episodes >= 2
 
     model = Model(run.path / "Seeker.onnx", 0)

@@ -41,6 +41,7 @@ def learn(folder, trainer_type, *flags, **settings):
     return folder / "results" / trainer_type
 
 
+@pytest.mark.slow
 def test_the_shipped_config_waits_for_the_editor_and_trains_with_a_player_beside_it(tmp_path):
     trainer = subprocess.Popen(["mlagents-learn", find_config("av_ppo.yaml")], cwd=tmp_path)
     player = subprocess.Popen([ROOMS])
@@ -57,6 +58,7 @@ def test_the_shipped_config_waits_for_the_editor_and_trains_with_a_player_beside
     assert read_checkpoint(folder / "Seeker/checkpoint.pt")["step"] > 1000 and (folder / "Seeker.onnx").is_file()
 
 
+@pytest.mark.slow
 def test_a_stock_config_needs_one_word_changed_and_gives_the_stock_files_and_statistics(tmp_path):
     stock, ours = learn(tmp_path, "ppo"), learn(tmp_path, "av_ppo", "--num-envs", 2)
     theirs, own = scalars(stock / "Seeker"), scalars(ours / "Seeker")
@@ -72,6 +74,7 @@ def test_a_stock_config_needs_one_word_changed_and_gives_the_stock_files_and_sta
     assert read_checkpoint(ours / "Seeker/checkpoint.pt")["step"] >= 1200
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["mlagents-learn"], ["avrl", "train", "--env", "editor"]], ids=["stock", "avrl"])
 def test_any_game_is_learned(tmp_path, command):
     quick = {"batch_size": 64, "learning_rate": 3e-3}

@@ -87,6 +87,7 @@ def test_a_curriculum_with_samplers_and_short_numbers_runs_and_resumes(tmp_path)
     assert "success over its last" in avrl(tmp_path, "train", "--resume", "--max-steps", 5000)
 
 
+@pytest.mark.slow
 def test_a_stock_trainer_s_config_is_left_to_the_stock_command(tmp_path):
     seeker(tmp_path, trainer_type="ppo", network_settings={"hiden_units": 3}, max_steps=1, time_horizon=1)
     assert "hiden_units" not in learn(tmp_path, succeeds=True)
@@ -101,6 +102,7 @@ def test_a_file_that_is_no_config_is_refused(tmp_path, text, cause):
     assert cause in refused(tmp_path, "config.yaml")
 
 
+@pytest.mark.slow
 def test_a_config_saved_on_windows_with_short_numbers_works_like_a_clean_one(tmp_path):
     clean = find_config("search.yaml").read_text().replace("max_steps: 100000", "max_steps: 100")
     messy = clean.replace("2.5e-3", "25e-4").replace(": 10000\n", ": 1e4\n").replace("true", "'True'")
@@ -113,6 +115,7 @@ def test_a_config_saved_on_windows_with_short_numbers_works_like_a_clean_one(tmp
     assert others == [first, first]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("defaults", [None, {"trainer_type": "av_ppo", "time_horizon": 2}])
 def test_a_behaviour_that_the_game_lacks_is_listed_beside_those_it_has(tmp_path, defaults):
     config = {"default_settings": defaults, "behaviors": {"Seekr": {"trainer_type": "av_ppo"}}}
@@ -126,6 +129,7 @@ def test_a_misspelt_option_or_parameter_gets_the_nearest_name(tmp_path):
     assert "Did you mean timeout?" in refused(tmp_path, config)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trainer_type", ["av_ppo", "av_dqn"])
 def test_a_buffer_that_cannot_fit_is_refused_with_its_size(tmp_path, trainer_type):
     config = seeker(tmp_path, trainer_type=trainer_type, hyperparameters={"buffer_size": 10**11})

@@ -71,6 +71,7 @@ def plan(folder, *config, **flags):
     return plan_training(*config or [None], {"results_dir": folder / "results"} | flags).spec
 
 
+@pytest.mark.slow
 @BOTH
 @pytest.mark.parametrize("trainer_type", ["av_ppo", "ppo"])
 def test_a_copy_of_a_run_touches_only_its_own_folder(tmp_path, train, trainer_type):
@@ -144,6 +145,7 @@ def test_the_stock_command_never_resumes_our_run_with_a_stock_trainer(tmp_path, 
     assert read_checkpoint(good / "Seeker/checkpoint.pt")["step"] >= 400
 
 
+@pytest.mark.slow
 @BOTH
 def test_one_trainer_at_a_time_and_its_record_is_right_even_after_sigkill(tmp_path, good, train):
     flags = config_with(tmp_path, max_steps=10**7), "--run-id", "good", "--resume"
@@ -268,6 +270,7 @@ def evil(good, **changes):
     return record
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env", ["program", "mine.cfg", "planted:Game"])
 def test_a_folder_starts_no_program(tmp_path, good, env):
     record = evil(good, env=env if ":" in env else str(tmp_path / env))
@@ -337,6 +340,7 @@ MISTAKES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("train", [ours, stock])
 @pytest.mark.parametrize(("settings", "more", "cause"), MISTAKES, ids=[cause for *_, cause in MISTAKES])
 def test_a_mistake_gets_a_sentence_and_no_traceback(tmp_path, train, settings, more, cause):

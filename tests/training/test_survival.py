@@ -42,6 +42,7 @@ def latest(folder):
     return read_checkpoint(path) if path.exists() else {"step": 0}
 
 
+@pytest.mark.slow
 def test_a_run_resumes_after_sigkill_at_any_moment(tmp_path, config):
     rng, steps = np.random.default_rng(0), [0]
     for kill in range(20):
@@ -77,6 +78,7 @@ def test_a_forced_run_that_is_killed_early_does_not_resume_the_one_it_replaced(t
     assert "starts from step 0" in avrl(tmp_path, "train", "--resume", "--max-steps", 500)
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing_already_saved(tmp_path, config):
     avrl(tmp_path, "train", config, "--max-steps", 2000, *TINY)
     saved = {path: path.read_bytes() for path in tmp_path.glob("results/**/*.*") if path.suffix != ".yaml"}
@@ -86,6 +88,7 @@ def test_a_full_disk_loses_nothing_already_saved(tmp_path, config):
     avrl(tmp_path, "train", "--resume", "--max-steps", 4000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("what", "value", "named"),
     [("audio", np.nan, "AudioSensor_2ch"), ("reward", np.inf, "A reward"), ("reward", 1e38, "not a finite number")],
@@ -122,6 +125,7 @@ def test_loading_a_checkpoint_runs_no_code(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("command", [("avrl", "train"), ("mlagents-learn",)], ids=["avrl", "stock"])
 def test_a_run_on_a_player_is_saved_when_told_to_stop_and_ours_listens_on_loopback(tmp_path, command, stop):
@@ -144,6 +148,7 @@ def test_a_run_on_a_player_is_saved_when_told_to_stop_and_ours_listens_on_loopba
         trainer.kill()
 
 
+@pytest.mark.slow
 def test_memory_stays_flat_over_two_million_decisions(tmp_path):
     own = {"batch_size": 8192, "buffer_size": 8192, "num_epoch": 1, "camera_grid": [1, 1]}
     seeker = SEEKER | {"hyperparameters": own, "reward_signals": {"extrinsic": {}}, "max_steps": 2 * 10**6}

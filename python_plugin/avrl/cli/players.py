@@ -6,9 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
-from avrl.envs.games import OwnGame, find_game
-from avrl.envs.games.unity import UNITY_FLAGS
-from avrl.envs.player.launcher import stop_when_trainer_dies
+from avrl.envs.player.launcher import UNITY_FLAGS, stop_when_trainer_dies
 from avrl.errors import UsageError
 
 _PATIENCE = 60  # seconds; a trainer that launched us and died must not leave us waiting
@@ -60,6 +58,7 @@ def _send_output_to(log_file: str) -> None:
 def _play(env: str, parser: argparse.ArgumentParser, flags: list[str]) -> None:
     import attr
 
+    from avrl.envs.games import OwnGame, find_game
     from avrl.envs.options import as_flag
     from avrl.envs.player.connection import EDITOR_PORT
     from avrl.envs.player.serve import serve

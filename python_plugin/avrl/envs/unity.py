@@ -1,5 +1,6 @@
 """Unity builds and the Editor, served on loopback. ML-Agents' own server listens on every interface."""
 
+import atexit
 import os
 import socket
 import subprocess
@@ -28,7 +29,11 @@ class LocalUnityEnvironment(UnityEnvironment):
         self._own = (file_name, worker_id) if file_name and not validate_environment_path(file_name) else None
         if self._own:
             file_name, worker_id, base_port = None, 0, (base_port or self.BASE_ENVIRONMENT_PORT) + worker_id
-        super().__init__(file_name, worker_id, base_port, *args, **options)
+        try:
+            super().__init__(file_name, worker_id, base_port, *args, **options)
+        except UsageError:  # the port is taken, so there is nothing for ML-Agents to close at exit
+            atexit.unregister(self._close)
+            raise
         # ML-Agents would warn of each statistic that no channel takes.
         self._side_channel_manager._side_channels_dict.setdefault(STATS_ID, _Unread(STATS_ID))
 

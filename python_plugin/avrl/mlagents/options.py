@@ -10,14 +10,21 @@ from avrl.config.behaviors import compare_names
 from avrl.training.folder import Training
 
 
+class _Teams(GhostController):
+    """Says which team learns, for all the behaviours in self-play."""
+
+    def __reduce__(self) -> tuple:
+        """Settings are sent to the processes that talk to the games, and this holds trainers."""
+        return tuple, ()
+
+
 class Behaviors(TrainerSettings.DefaultTrainerDict):
     """Fills as the game's behaviours appear."""
 
     def __init__(self, find: Callable[[str], TrainerSettings]) -> None:
         super().__init__()
         self._find = find
-        #: Says which team learns, for all the behaviours in self-play.
-        self.teams = GhostController()
+        self.teams = _Teams()
 
     def __missing__(self, name: str) -> TrainerSettings:
         self[name] = self._find(name)

@@ -16,11 +16,11 @@ from avrl.envs.builds import Builds, Launch
 from avrl.envs.games.game import Arguments, Game
 from avrl.envs.games.own import Doom, OwnGame, Rooms, Scenario
 from avrl.envs.options import as_flags
+from avrl.envs.player.launcher import UNITY_FLAGS
 from avrl.envs.unity import LocalUnityEnvironment, is_program
 from avrl.errors import UsageError
 
 EDITOR = "editor"
-UNITY_FLAGS = ("-logfile", "-nographics", "-batchmode")  # in any letter case
 ENVS = "rooms, doom, a ViZDoom .cfg, a Unity build, editor, a Gymnasium id or module:Class"
 
 

@@ -1,4 +1,4 @@
-"""Notices that `mlagents-learn` was killed.
+"""How `mlagents-learn` launches a player, and how the player notices that it was killed.
 
 It launches a player from a worker process, which holds the connection. On Linux that worker is a fork, which waits
 for ever when the trainer is killed, so the connection never breaks.
@@ -10,6 +10,8 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+
+UNITY_FLAGS = ("-logfile", "-nographics", "-batchmode")  # in any letter case
 
 
 def stop_when_trainer_dies() -> None:
