@@ -147,7 +147,8 @@ def test_a_slow_game_gets_worker_processes_and_plays_the_same():
 
 
 @pytest.mark.slow
-def test_ctrl_c_saves_a_run_whose_game_has_workers(tmp_path):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_saves_a_run_whose_game_has_workers(tmp_path, sent):
     (tmp_path / "slow.py").write_text(
         "import time, gymnasium, numpy as np\nfrom gymnasium import spaces\n" + inspect.getsource(Counter)
     )
@@ -158,7 +159,7 @@ def test_ctrl_c_saves_a_run_whose_game_has_workers(tmp_path):
     try:
         assert eventually(lambda: "decisions" in (tmp_path / "log").read_text(), 120)
         family = psutil.Process(trainer.pid).children()
-        os.killpg(trainer.pid, signal.SIGINT)  # as a terminal does
+        os.killpg(trainer.pid, sent)  # to all, as a terminal or a service manager does
         assert trainer.wait(60) == 0 and not psutil.wait_procs(family, 10)[1]
     finally:
         trainer.kill()
@@ -228,3 +229,17 @@ def test_vizdoom_s_own_wrapper_and_ours_are_heard(tmp_path, monkeypatch):
         sensor = game.spec.observation_specs[index]
         assert sensor.name == "audio_AudioSensor_2ch" and size in (None, sensor.shape[0])
         assert 1e-3 < np.abs(audio - 0.5).max() <= 0.5
+
+
+@pytest.mark.slow
+def test_workers_end_quietly_after_a_call_that_was_half_answered(capfd):
+    kept = signal.signal(signal.SIGTERM, signal.default_int_handler)  # as the commands do, and workers inherit
+    try:
+        game = avrl.make(Counter, 2, seconds=0.002)
+        game._games.reset_async()
+        game._games.parent_pipes[0].recv()
+        game.close()
+    finally:
+        signal.signal(signal.SIGTERM, kept)
+    assert [process.exitcode for process in game._games.processes] == [0, 0]
+    assert "Traceback" not in capfd.readouterr().err

@@ -6,8 +6,9 @@ import numbers
 import signal
 import sys
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from statistics import median
 from typing import Any
@@ -74,7 +75,13 @@ class GymnasiumEnv(LockstepEnv):
         return frame if frame.dtype == np.uint8 else np.rint(frame.clip(0, 1) * 255).astype(np.uint8)
 
     def close(self) -> None:
-        self._games.close(**{"timeout": 10} if self.has_workers else {})
+        if not self.has_workers:
+            return self._games.close()
+        # An interrupt may have left a call half answered, or ended the workers too.
+        with warnings.catch_warnings(), suppress(EOFError, ConnectionError):
+            warnings.simplefilter("ignore")
+            self._games.close(timeout=3)
+        self._games.closed = True
 
     def _open(self, watched: bool) -> Any:
         games = [partial(_copy, self._make, watched)] * self.num_agents
@@ -169,4 +176,5 @@ class _Brief(gymnasium.Wrapper):
 def _copy(make: Maker, watched: bool) -> gymnasium.Env:
     if multiprocessing.current_process().name.startswith("Worker<AsyncVectorEnv>"):
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the trainer, which still has a model to save
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which closes the game, and prints nothing
     return _Brief(make(watched))
