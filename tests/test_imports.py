@@ -51,6 +51,7 @@ def test_the_shared_modules_import_no_layer():
 def test_only_the_commands_and_the_plugin_see_the_command_line_or_exit():
     paths = [path for path in SOURCE.rglob("*.py") if re.search(r"sys\.(argv|exit)", path.read_text())]
     assert {path.relative_to(SOURCE).as_posix() for path in paths if path.parent.name != "cli"} == {
+        "envs/gymnasium_game.py",  # only in its workers
         "mlagents/command.py",
         "studies/worker.py",  # a process of its own
     }

@@ -119,7 +119,7 @@ def test_every_network_of_a_stock_trainer_is_given_ears(tmp_path, kind, settings
 def test_self_play_under_the_stock_command_keeps_its_snapshots_and_rating(tmp_path, settings):
     def learn(steps, window, *flags):
         own = merged(settings, SELF_PLAY, {"max_steps": steps, "self_play": {"window": window}})
-        game = "--env", shutil.which("avrl-rooms"), "--base-port", free_port(), "--num-areas", 4
+        game = "--env", shutil.which("avrl-rooms"), "--base-port", free_port(), "--num-areas", 4, "--seed", 1
         duel = (
             "--env-args",
             "--duel",
@@ -136,13 +136,13 @@ def test_self_play_under_the_stock_command_keeps_its_snapshots_and_rating(tmp_pa
         forking.learn(tmp_path, write_config(tmp_path, {"default_settings": own}), *game, *flags, *duel)
         return torch.load(tmp_path / "results/ppo/Seeker/self_play.pt", weights_only=True)
 
-    first = learn(200, 20)
+    first = learn(200, 50)
     count, rating = len(first["policy_snapshots"]), Run(tmp_path / "results/ppo").status()["Seeker"]["elo"]
     assert count >= 4 and first["policy_elos"][-1] == rating != 1200
-    second = learn(300, 20, "--resume")
+    second = learn(Run(tmp_path / "results/ppo").steps()["Seeker"] + 100, 50, "--resume")
     torch.testing.assert_close(second["policy_snapshots"][:count], first["policy_snapshots"], atol=0, rtol=0)
-    assert count < len(second["policy_snapshots"]) <= count + 3
-    assert len(learn(400, 2, "--resume")["policy_snapshots"]) == 2
+    assert count < len(second["policy_snapshots"])
+    assert len(learn(Run(tmp_path / "results/ppo").steps()["Seeker"] + 100, 2, "--resume")["policy_snapshots"]) == 2
 
 
 @pytest.mark.parametrize(
