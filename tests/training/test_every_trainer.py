@@ -141,7 +141,7 @@ def test_self_play_under_the_stock_command_keeps_its_snapshots_and_rating(tmp_pa
     assert count >= 4 and first["policy_elos"][-1] == rating != 1200
     second = learn(Run(tmp_path / "results/ppo").steps()["Seeker"] + 100, 50, "--resume")
     torch.testing.assert_close(second["policy_snapshots"][:count], first["policy_snapshots"], atol=0, rtol=0)
-    assert count < len(second["policy_snapshots"])
+    assert count < len(second["policy_snapshots"]) <= count + (second["last_save"] - first["last_save"]) // 40
     assert len(learn(Run(tmp_path / "results/ppo").steps()["Seeker"] + 100, 2, "--resume")["policy_snapshots"]) == 2
 
 
