@@ -18,6 +18,7 @@ from avrl.networks.blueprint import Blueprint, NetworkChoices, Sensor
 from avrl.training.actor import Actor
 from avrl.training.machine import borrowed_torch
 from avrl.training.recorder import Recorder
+from avrl.training.machine import drop_default_device
 from mlagents_envs.base_env import DecisionSteps, TerminalSteps
 from networks.building import CAMERA, EARS, EVERYTHING, FOUR, HYBRID, LONG_EARS, VECTOR, blueprint, observe, shaken
 
@@ -26,9 +27,9 @@ AGENTS, HUGE = 6, 10**9
 SENSORS = (EARS, CAMERA, VECTOR)
 
 
-def ppo(choices=None, **network):
+def ppo(choices=None, sensors=SENSORS, **network):
     settings = PPOSettings(batch_size=25, buffer_size=48, num_epoch=2, sound_curiosity=0.1, max_grad_norm=0.1)
-    return PPO(blueprint(SENSORS, HYBRID, choices, normalize=True, **network), settings, Signal(), CuriositySignal(), 0)
+    return PPO(blueprint(sensors, HYBRID, choices, normalize=True, **network), settings, Signal(), CuriositySignal(), 0)
 
 
 def dqn(**settings):
@@ -45,7 +46,7 @@ def trained(make, crew, change=lambda learner, segment: None):
     learner.settings.learning_rate = 0.1
     recorder = Recorder(Actor(learner.network, 0, False, crew), 8)
     for step in range(25):
-        seen = [each.numpy() for each in observe(SENSORS, AGENTS)]
+        seen = [each.numpy() for each in observe(learner.network.blueprint.sensors, AGENTS)]
         deciding = DecisionSteps(seen, torch.rand(AGENTS).numpy(), agents, None, agents, none)
         recorder.observe(deciding, TerminalSteps([], none[:0], none[:0], agents[:0], agents[:0], none[:0]))
         recorder.act()
@@ -84,11 +85,11 @@ def test_a_traced_loss_has_the_gradients_of_any_network_and_follows_its_weights(
     network = ActorCritic(plan, 1, False)
     columns = percept_columns(network.perceive(observe(sensors, 8), torch.zeros(8, network.memory_size))[0])
 
-    def loss(_, own):
+    def loss(own):
         return {LOSS: network.body(network.features(percept_of(own))[0]).square().mean()}
 
     optimizer = torch.optim.SGD(network.parameters())
-    traced, plain = (Gradients(loss, network, optimizer, traces) for traces in (True, False))
+    traced, plain = (Gradients(lambda _, own: own, loss, network, optimizer, fixed) for fixed in (True, False))
     for _ in range(3):
         found = []
         for gradients in (traced, plain):
@@ -97,6 +98,19 @@ def test_a_traced_loss_has_the_gradients_of_any_network_and_follows_its_weights(
         torch.testing.assert_close(*found)
         assert sum(bool(gradient.any()) for gradient in found[0]) >= len(found[0]) - 1  # a key's bias has none
         shaken(network).encoder.absorb(percept_of(columns).inputs)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+@pytest.mark.parametrize("make", [ppo, lambda: ppo({"light_cnn": True, "layer_norm": True}, EVERYTHING), dqn])
+def test_a_gradient_step_that_a_gpu_replays_is_the_one_that_it_would_run(make):
+    def unrecorded():
+        learner = make().cuda()
+        learner._gradients = Gradients(learner._gather, learner._loss, learner, learner.optimizer, False)
+        return learner
+
+    drop_default_device()
+    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False, deterministic=True):
+        assert_alike(trained(lambda: make().cuda(), Crew()), trained(unrecorded, Crew()))
 
 
 def test_the_timing_of_threads_changes_nothing():

@@ -15,6 +15,12 @@ SEEKERS = {
         "network_settings": {"memory": {"sequence_length": 8}},
         "reward_signals": {"extrinsic": {}, "curiosity": {}},
     },
+    "resnet and curiosity": {
+        "trainer_type": "av_ppo",
+        "hyperparameters": {"batch_size": 64, "buffer_size": 256, "audio_encoder": "conv"},
+        "network_settings": {"vis_encode_type": "resnet"},
+        "reward_signals": {"extrinsic": {}, "curiosity": {}, "rnd": {}},
+    },
     "dqn": {
         "trainer_type": "av_dqn",
         "hyperparameters": {"buffer_init_steps": 100, "buffer_size": 300, "audio_encoder": "spectrogram"},

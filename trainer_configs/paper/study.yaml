@@ -118,9 +118,16 @@ comparisons:
   - [rooms_both, rooms_vision]
   - [rooms_both_stereo, rooms_vision]
   - [rooms_audio, rooms_vision]
+  - [rooms_both, rooms_both_mean]
+  - [rooms_vision_curious, rooms_vision]
+  - [rooms_audio_curious, rooms_audio]
   - [rooms_both_curious, rooms_both]
+  - [rooms_both_50, rooms_vision]
+  - [rooms_both_75, rooms_vision]
   - [doom_ppo_both, doom_ppo_vision]
   - [doom_dqn_both, doom_dqn_vision]
+  - [doom_dqn_both_20, doom_dqn_vision]
+  - [doom_dqn_both_50, doom_dqn_vision]
 
 figures:
   - title: "Figure 4: vision, and vision with audio, in Doom"

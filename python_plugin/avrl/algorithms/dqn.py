@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from avrl.algorithms.experience import Columns, Segment, as_tensors, percept_of
+from avrl.algorithms.experience import Columns, Segment, as_tensors, percept_columns, percept_of
 from avrl.algorithms.gradients import LOSS
 from avrl.algorithms.learner import Learner, Signal, scheduled
 from avrl.algorithms.replay import Replay, Transitions
@@ -104,14 +104,20 @@ class DQN(Learner):
         }
         return as_tensors(rows, self.device) | as_tensors({"first": paths.first, "last": paths.last}, "cpu")
 
-    def _loss(self, columns: Columns, own: Columns) -> dict[str, Tensor]:
+    def _gather(self, shared: Columns, own: Columns) -> Columns:
+        batch = {name: column for name, column in own.items() if name not in ("first", "last")}
+        if self.settings.double_q:
+            batch |= percept_columns(self.percept_at(shared, own["last"]), "next_")
+        return batch | percept_columns(self.percept_at(shared, own["first"]))
+
+    def _loss(self, batch: Columns) -> Columns:
         network = self.network
         with torch.no_grad():
-            scores = own["next_scores"]
-            judged = _scores(network, self.percept_at(columns, own["last"])) if self.settings.double_q else scores
-            best = network.best(judged.sum(dim=1), own["next_allowed"])
-            targets = own["reward"] + own["discount"] * network.value_of(scores, best)
-        values = network.value_of(_scores(network, self.percept_at(columns, own["first"])), own["action"])
+            scores = batch["next_scores"]
+            judged = _scores(network, percept_of(batch, "next_")) if self.settings.double_q else scores
+            best = network.best(judged.sum(dim=1), batch["next_allowed"])
+            targets = batch["reward"] + batch["discount"] * network.value_of(scores, best)
+        values = network.value_of(_scores(network, percept_of(batch)), batch["action"])
         loss = functional.smooth_l1_loss(values, targets)
         return {LOSS: loss, "Losses/Value Loss": loss, "Policy/Extrinsic Value Estimate": targets[:, 0].mean()}
 

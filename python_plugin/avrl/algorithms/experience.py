@@ -36,12 +36,20 @@ class Segment:
         return len(self.rewards)
 
 
-def percept_columns(percept: Percept) -> dict[str, Tensor]:
-    return {f"input_{index}": prepared for index, prepared in enumerate(percept.inputs)} | {"state": percept.state}
+def percept_columns(percept: Percept, prefix: str = "") -> dict[str, Tensor]:
+    inputs = {f"{prefix}input_{index}": prepared for index, prepared in enumerate(percept.inputs)}
+    return inputs | {f"{prefix}state": percept.state}
 
 
-def percept_of(columns: dict[str, Tensor]) -> Percept:
-    return Percept([column for name, column in columns.items() if name.startswith("input_")], columns["state"])
+def percept_of(columns: dict[str, Tensor], prefix: str = "") -> Percept:
+    inputs = [column for name, column in columns.items() if name.startswith(f"{prefix}input_")]
+    return Percept(inputs, columns[f"{prefix}state"])
+
+
+def onto(device: torch.device, column: Tensor) -> Tensor:
+    """From pinned memory, a copy does not wait for the GPU to finish its earlier work."""
+    is_upload = column.is_cpu and device.type == "cuda"
+    return column.pin_memory().to(device, non_blocking=True) if is_upload else column.to(device)
 
 
 def as_tensor(array: np.ndarray, device: torch.device | str) -> Tensor:

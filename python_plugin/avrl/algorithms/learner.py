@@ -13,13 +13,14 @@ import torch
 from torch import Tensor, nn
 
 from avrl.algorithms.crew import Crew
-from avrl.algorithms.experience import Columns, EpisodeTotals, Segment, percept_of
+from avrl.algorithms.experience import Columns, EpisodeTotals, Segment, onto, percept_of
 from avrl.algorithms.gradients import Gradients
 from avrl.algorithms.settings import LearnerSettings
 from avrl.algorithms.sound_curiosity import SoundCuriosity
 from avrl.errors import UsageError
 from avrl.networks.agent import AgentNetwork, Percept
 from avrl.networks.blueprint import Blueprint
+from avrl.networks.custom import CustomEncoder
 from avrl.networks.fusion import reads_levels
 
 _CHUNK, _GPU_CHUNK = 64, 512  # rows at a time; more would leave the CPU's cache
@@ -100,7 +101,11 @@ class Learner(nn.Module, ABC):
     def _learn(self, progress: float) -> None: ...
 
     @abstractmethod
-    def _loss(self, shared: Columns, batch: Columns) -> dict[str, Tensor]:
+    def _gather(self, shared: Columns, own: Columns) -> Columns:
+        """A `Gather`."""
+
+    @abstractmethod
+    def _loss(self, batch: Columns) -> Columns:
         """A `LossFunction`, whose other figures go to TensorBoard."""
 
     def update(self, progress: float) -> None:
@@ -173,7 +178,7 @@ class Learner(nn.Module, ABC):
 
     def percept_at(self, columns: Columns, rows: Tensor) -> Percept:
         inputs, state = percept_of(columns)
-        *seen, remembered = (column.index_select(0, rows).to(self.device) for column in (*inputs, state))
+        *seen, remembered = (onto(self.device, column.index_select(0, rows)) for column in (*inputs, state))
         return Percept(seen, remembered)
 
     def evaluate(self, function: Callable[[Percept], Tensor], columns: Columns, rows: Tensor) -> Tensor:
@@ -200,4 +205,5 @@ class Learner(nn.Module, ABC):
 
     @cached_property
     def _gradients(self) -> Gradients:
-        return Gradients(self._loss, self, self.optimizer, traces=self.network.lstm is None)
+        is_fixed = self.network.lstm is None and not self.network.encoder.has(CustomEncoder)
+        return Gradients(self._gather, self._loss, self, self.optimizer, is_fixed)

@@ -10,7 +10,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from avrl.algorithms.curiosity import Curiosity, CuriositySignal
-from avrl.algorithms.experience import Columns, EpisodeTotals, Segment, as_tensor, as_tensors, percept_of
+from avrl.algorithms.experience import (
+    Columns,
+    EpisodeTotals,
+    Segment,
+    as_tensor,
+    as_tensors,
+    percept_columns,
+    percept_of,
+)
 from avrl.algorithms.gradients import LOSS
 from avrl.algorithms.learner import AddedSignal, Learner, Signal, require_finite, scheduled
 from avrl.algorithms.rollout import Rollout
@@ -85,12 +93,18 @@ class PPO(Learner):
         self.network.encoder.absorb(percept_of(columns).inputs)
         self._rollout.clear()
 
-    def _loss(self, shared: Columns, own: Columns) -> dict[str, Tensor]:
-        network, rows, beta, clip = self.network, own["rows"], shared["beta"], shared["clip"]
-        percept = self.percept_at(shared, rows)
-        batch = {name: shared[name].index_select(0, rows) for name in _JUDGED}
+    def _gather(self, shared: Columns, own: Columns) -> Columns:
+        rows, names = own["rows"], (*_JUDGED, "features") if self.curiosity else _JUDGED
+        batch = own | {name: shared[name].index_select(0, rows) for name in names}
+        if self.curiosity:
+            batch["next_features"] = shared["features"].index_select(0, rows + 1)
+        return batch | percept_columns(self.percept_at(shared, rows)) | {"beta": shared["beta"], "clip": shared["clip"]}
+
+    def _loss(self, batch: Columns) -> Columns:
+        network, percept, beta, clip = self.network, percept_of(batch), batch["beta"], batch["clip"]
         if network.lstm:
-            features = network.sequence_features(percept, own["run"].unique_consecutive(return_counts=True)[1].tolist())
+            lengths = batch["run"].unique_consecutive(return_counts=True)[1].tolist()
+            features = network.sequence_features(percept, lengths)
         else:
             features = network.features(percept)[0]
         log_probs, entropy, values = network.judge(features, batch["allowed"], batch["action"])
@@ -109,7 +123,7 @@ class PPO(Learner):
             "Policy/Clip Fraction": (drift.abs() > clip).float().mean(),
         }
         if self.curiosity:
-            before, after = (shared["features"].index_select(0, each) for each in (rows, rows + 1))
+            before, after = batch["features"], batch["next_features"]
             its_loss, forward, inverse = self.curiosity.losses(before, batch["action"], after)
             loss = loss + its_loss
             stats |= {"Losses/Curiosity Forward Loss": forward, "Losses/Curiosity Inverse Loss": inverse}

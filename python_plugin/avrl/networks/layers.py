@@ -51,19 +51,22 @@ def averages(values: int, runs: int) -> Tensor:
 class Body(nn.Module):
     """Dense layers. If some input columns are goals, they generate the weights of one more layer."""
 
+    goal_columns: Tensor
+
     def __init__(self, inputs: int, units: int, layers: int, goal_columns: list[int], normalises: bool) -> None:
         super().__init__()
         self.layers = dense(inputs, units, layers, normalises)
-        self.goal_columns = goal_columns
+        self.has_goals = bool(goal_columns)
+        self.register_buffer("goal_columns", torch.tensor(goal_columns, dtype=torch.int64), persistent=False)
         if goal_columns:
             self.goal_code = nn.Sequential(orthogonal(nn.Linear(len(goal_columns), _GOAL_CODE)), nn.Softmax(dim=1))
             self.conditioned = dense(_GOAL_CODE * units, units)
 
     def forward(self, features: Tensor) -> Tensor:
         hidden = self.layers(features)
-        if not self.goal_columns:
+        if not self.has_goals:
             return hidden
-        code = self.goal_code(features[:, self.goal_columns])
+        code = self.goal_code(features.index_select(1, self.goal_columns))
         return self.conditioned((code.unsqueeze(2) * hidden.unsqueeze(1)).flatten(1))
 
 
