@@ -19,6 +19,7 @@ default_settings:
     remember_action: true
     action_traces: [0.3, 0.07, 0.02]
     sound_curiosity: 0.02
+    vector_curiosity: 0.5
   network_settings:
     normalize: true
   reward_signals:

@@ -18,3 +18,6 @@ conditions:
   pendulum: {config: stock.yaml, env: Pendulum-v1, steps: 100000}
   grid_quiz: {config: stock.yaml, env: "games.py:GridQuiz", steps: 20000}
   buffer_quiz: {config: stock.yaml, env: "games.py:BufferQuiz", steps: 20000}
+  acrobot: {config: stock.yaml, env: Acrobot-v1, steps: 50000}
+  held_out_lake: {config: stock.yaml, env: FrozenLake8x8-v1, steps: 100000}
+  held_out_defend: {config: stock.yaml, env: defend_the_center.cfg, steps: 50000}

@@ -1,4 +1,4 @@
-# One config on twelve games: ./run avrl reproduce benchmarks/suite/study.yaml --results-dir results/suite
+# One config on fourteen games: ./run avrl reproduce benchmarks/suite/study.yaml --results-dir results/suite
 title: The suite
 seeds: [11, 12, 13, 14, 15]
 episodes: 200
@@ -17,6 +17,8 @@ conditions:
   pendulum: {env: Pendulum-v1, steps: 100000}
   grid_quiz: {env: "games.py:GridQuiz", steps: 20000}
   buffer_quiz: {env: "games.py:BufferQuiz", steps: 20000}
-  # No setting was chosen by its results on these two.
-  held_out_acrobot: {env: Acrobot-v1, steps: 50000}
+  acrobot: {env: Acrobot-v1, steps: 50000}
+  # No setting was chosen by its results on these three.
+  held_out_lake: {env: FrozenLake8x8-v1, steps: 100000}
+  held_out_defend: {env: defend_the_center.cfg, steps: 50000}
   held_out_sounds: {steps: 100000, options: {layout: "generated:7", sound: "generated:7", acoustics: path, noise: 0.002}, tests: [muted]}

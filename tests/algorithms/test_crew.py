@@ -16,9 +16,8 @@ from avrl.algorithms.settings import DQNSettings, PPOSettings
 from avrl.networks.actor_critic import ActorCritic
 from avrl.networks.blueprint import Blueprint, NetworkChoices, Sensor
 from avrl.training.actor import Actor
-from avrl.training.machine import borrowed_torch
+from avrl.training.machine import borrowed_torch, drop_default_device
 from avrl.training.recorder import Recorder
-from avrl.training.machine import drop_default_device
 from mlagents_envs.base_env import DecisionSteps, TerminalSteps
 from networks.building import CAMERA, EARS, EVERYTHING, FOUR, HYBRID, LONG_EARS, VECTOR, blueprint, observe, shaken
 

@@ -142,6 +142,16 @@ def test_a_snapshot_restores_every_weight_and_the_optimiser(make):
     assert resumed.optimizer.state and resumed.steps_wanted >= (10_000 if isinstance(learner, DQN) else 32)
 
 
+@pytest.mark.parametrize(("before", "after"), [("adam", "rmsprop"), ("rmsprop", "adam")])
+def test_dqn_resumes_with_another_optimiser(before, after):
+    learner, resumed = dqn(optimizer=before), dqn(optimizer=after, buffer_size=64)
+    teach(learner, lambda _: segment([HERE, THERE], [1]), 100)
+    resumed.restore(learner.snapshot())
+    torch.testing.assert_close(resumed.state_dict(), learner.state_dict())
+    teach(resumed, lambda _: segment([HERE, THERE], [1]), 100)
+    assert resumed.updates > learner.updates
+
+
 @pytest.mark.parametrize("make", [ppo, dqn])
 @pytest.mark.parametrize("reward", [np.nan, 0])
 def test_nan_stops_learning_before_it_reaches_a_weight(make, reward):

@@ -33,7 +33,7 @@ class DQN(Learner):
         super().__init__(blueprint, settings, extrinsic, seed)
         if blueprint.actions.continuous:
             raise UsageError("av_dqn takes only discrete actions, and this game has continuous ones. Use av_ppo.")
-        self.network = QNetwork(blueprint, settings.dueling, bool(self.sound_curiosity))
+        self.network = QNetwork(blueprint, settings.dueling, bool(self.novelty))
         self.target = copy.deepcopy(self.network).requires_grad_(False)
         if settings.optimizer == "adam":
             self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
@@ -42,9 +42,7 @@ class DQN(Learner):
         self.register_buffer("updates", torch.zeros((), dtype=torch.int64))
         self.replay = Replay(settings.buffer_size)
         # What the target network makes of each row of the replay holds until that network is next replaced.
-        self._target_scores = np.zeros(
-            (settings.buffer_size, 1 + bool(self.sound_curiosity), blueprint.actions.choices), "f4"
-        )
+        self._target_scores = np.zeros((settings.buffer_size, 1 + bool(self.novelty), blueprint.actions.choices), "f4")
         self._is_scored = np.zeros(settings.buffer_size, bool)
         self._warm_up = max(settings.buffer_init_steps, settings.batch_size)  # decisions still to collect
         self._unspent = 0.0  # decisions that have had no gradient step yet
@@ -65,7 +63,7 @@ class DQN(Learner):
         super().add(segment)
         percept = percept_of(as_tensors(segment.rows, "cpu"))
         self.network.encoder.absorb(percept.inputs)
-        bonuses = [self.loudness_rewards(percept).roll(-1).numpy(), self.sound_rewards(segment)]
+        bonuses = [self.loudness_rewards(percept).roll(-1).numpy(), self.novelty_rewards(segment)]
         self._is_scored[self.replay.add(segment, np.column_stack(bonuses))] = False
         self._unspent += max(len(segment) - self._warm_up, 0)
         self._warm_up = max(self._warm_up - len(segment), 0)
@@ -74,7 +72,7 @@ class DQN(Learner):
         settings = self.settings
         self.stats["Policy/Epsilon"].append(self.network.epsilon)
         period = max(round(settings.target_update_steps / settings.steps_per_update), 1)
-        updates, weights = int(self.updates), (self.reward_weight(), self.sound_weight(progress))
+        updates, weights = int(self.updates), (self.reward_weight(), self.novelty_weight(progress))
         size, gamma = settings.batch_size, self.extrinsic.gamma
         columns = as_tensors(self.replay.columns, "cpu")
         while due := min(int(self._unspent / settings.steps_per_update), period - updates % period, _MOST_AT_ONCE):
@@ -88,15 +86,15 @@ class DQN(Learner):
                 self.warm_start()
         self.updates.fill_(updates)
 
-    def _lessons(self, paths: Transitions, columns: Columns, reward_weight: float, sound_weight: float) -> Columns:
+    def _lessons(self, paths: Transitions, columns: Columns, reward_weight: float, novelty_weight: float) -> Columns:
         """All that several gradient steps need and that none of them changes, on the device. Signals come second."""
         if len(new := np.unique(paths.last[~self._is_scored[paths.last]])):
             scores = self.evaluate(partial(_scores, self.target), columns, torch.from_numpy(new))
             self._target_scores[new], self._is_scored[new] = scores.cpu().numpy(), True
-        (game, loudness, sound), signals = paths.rewards.T, self._target_scores.shape[1]
+        (game, loudness, novelty), signals = paths.rewards.T, self._target_scores.shape[1]
         # Curiosity looks past an ending, or it would count a win as the loss of all that was left to discover.
         rows = {
-            "reward": np.column_stack([game * reward_weight + loudness, sound * sound_weight])[:, :signals],
+            "reward": np.column_stack([game * reward_weight + loudness, novelty * novelty_weight])[:, :signals],
             "discount": np.column_stack([paths.discounts * ~paths.ended, paths.discounts])[:, :signals],
             "next_scores": self._target_scores[paths.last],
             "next_allowed": self.replay.columns["allowed"][paths.last],
@@ -126,7 +124,9 @@ class DQN(Learner):
         self._is_scored[:] = False
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        super().restore(snapshot)
+        was_rmsprop = any("square_avg" in moments for moments in snapshot["optimizer"]["state"].values())
+        has_changed = was_rmsprop != (self.settings.optimizer == "rmsprop")
+        super().restore(snapshot | {"optimizer": {"state": {}}} if has_changed else snapshot)
         if self.updates:
             self._warm_up = max(self._warm_up, min(_REFILL, self.settings.buffer_size))
 

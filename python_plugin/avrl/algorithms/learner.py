@@ -15,13 +15,15 @@ from torch import Tensor, nn
 from avrl.algorithms.crew import Crew
 from avrl.algorithms.experience import Columns, EpisodeTotals, Segment, onto, percept_of
 from avrl.algorithms.gradients import Gradients
+from avrl.algorithms.novelty import Novelty
 from avrl.algorithms.settings import LearnerSettings
 from avrl.algorithms.sound_curiosity import SoundCuriosity
+from avrl.algorithms.vector_curiosity import VectorCuriosity
 from avrl.errors import UsageError
 from avrl.networks.agent import AgentNetwork, Percept
 from avrl.networks.blueprint import Blueprint
 from avrl.networks.custom import CustomEncoder
-from avrl.networks.fusion import reads_levels
+from avrl.networks.fusion import reads_levels, reads_vectors
 
 _CHUNK, _GPU_CHUNK = 64, 512  # rows at a time; more would leave the CPU's cache
 
@@ -69,6 +71,14 @@ def require_finite(value: float, what: str) -> None:
         raise not_finite(what)
 
 
+def _novelty(blueprint: Blueprint, settings: LearnerSettings) -> Novelty | None:
+    if settings.sound_curiosity and reads_levels(blueprint):
+        return SoundCuriosity(settings.sound_curiosity)
+    if settings.vector_curiosity and reads_vectors(blueprint):
+        return VectorCuriosity(settings.vector_curiosity)
+    return None
+
+
 class Learner(nn.Module, ABC):
     """Takes segments and improves `network`. `progress` runs from 0 to 1 over the run."""
 
@@ -80,7 +90,7 @@ class Learner(nn.Module, ABC):
     def __init__(self, blueprint: Blueprint, settings: LearnerSettings, extrinsic: Signal, seed: int) -> None:
         super().__init__()
         self.settings, self.extrinsic = settings, extrinsic
-        self.sound_curiosity = SoundCuriosity() if settings.sound_curiosity and reads_levels(blueprint) else None
+        self.novelty = _novelty(blueprint, settings)
         self.rng = np.random.default_rng(seed % 2**64)
         #: Under TensorBoard's names. The caller empties it.
         self.stats: dict[str, list[float]] = defaultdict(list)
@@ -160,16 +170,15 @@ class Learner(nn.Module, ABC):
         gains = self.network.encoder.loudness_gain(percept.inputs)
         return self.settings.loudness_reward * gains + percept.state.new_zeros(len(percept.state))
 
-    def sound_rewards(self, segment: Segment) -> np.ndarray:
-        """What curiosity about sound pays for each row, before it fades."""
-        if not self.sound_curiosity:
+    def novelty_rewards(self, segment: Segment) -> np.ndarray:
+        if not self.novelty:
             return np.zeros_like(segment.rows["reward"])
-        return self.settings.sound_curiosity * self.sound_curiosity.rewards(segment, self.network.encoder)
+        return self.novelty.rewards(segment, self.network.encoder)
 
-    def sound_weight(self, progress: float) -> float:
-        if not self.sound_curiosity:
+    def novelty_weight(self, progress: float) -> float:
+        if not self.novelty:
             return 0.0
-        self.stats["Policy/Sound Curiosity Weight"].append(weight := self.sound_curiosity.weight(progress))
+        self.stats[f"Policy/{self.novelty.name} Weight"].append(weight := self.novelty.weight(progress))
         return weight
 
     def reward_weight(self) -> float:

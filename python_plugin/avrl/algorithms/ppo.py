@@ -29,7 +29,8 @@ from avrl.networks.blueprint import Blueprint
 _VALUE_WEIGHT = 0.5
 _ROUND = 256  # rows
 _JUDGED = ("allowed", "action", "log_prob", "advantage", "target")
-_GAME, _SOUND = "Extrinsic", "Sound Curiosity"
+_COEFFICIENTS = ("beta", "clip", "value_weights")
+_GAME = "Extrinsic"
 
 
 class PPO(Learner):
@@ -47,8 +48,8 @@ class PPO(Learner):
     ) -> None:
         super().__init__(blueprint, settings, extrinsic, seed)
         self.signals = {_GAME: extrinsic} | ({"Curiosity": curiosity} if curiosity else {})
-        if self.sound_curiosity:
-            self.signals[_SOUND] = Signal(extrinsic.gamma)
+        if self.novelty:
+            self.signals[self.novelty.name] = Signal(extrinsic.gamma)
         self._added, self.added = added, nn.ModuleDict(added)  # the second is saved with the weights
         self.signals |= {name: each.signal for name, each in added.items()}
         self._ending = {_GAME} | {name for name, each in added.items() if each.stops_at_endings}
@@ -70,7 +71,7 @@ class PPO(Learner):
 
     def add(self, segment: Segment) -> None:
         super().add(segment)
-        self._rollout.add(replace(segment, rows=segment.rows | {"sound_reward": self.sound_rewards(segment)}))
+        self._rollout.add(replace(segment, rows=segment.rows | {"novelty": self.novelty_rewards(segment)}))
 
     def _learn(self, progress: float) -> None:
         settings, device = self.settings, self.device
@@ -98,7 +99,7 @@ class PPO(Learner):
         batch = own | {name: shared[name].index_select(0, rows) for name in names}
         if self.curiosity:
             batch["next_features"] = shared["features"].index_select(0, rows + 1)
-        return batch | percept_columns(self.percept_at(shared, rows)) | {"beta": shared["beta"], "clip": shared["clip"]}
+        return batch | percept_columns(self.percept_at(shared, rows)) | {name: shared[name] for name in _COEFFICIENTS}
 
     def _loss(self, batch: Columns) -> Columns:
         network, percept, beta, clip = self.network, percept_of(batch), batch["beta"], batch["clip"]
@@ -112,7 +113,7 @@ class PPO(Learner):
         log_ratio = log_probs - batch["log_prob"]
         ratio, advantage = log_ratio.exp(), batch["advantage"]
         policy_loss = -torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage).mean()
-        value_loss = (values - batch["target"]).square().mean()
+        value_loss = ((values - batch["target"]).square() * batch["value_weights"]).mean()
         drift = ratio.detach() - 1
         loss = policy_loss + _VALUE_WEIGHT * value_loss - beta * entropy
         stats = {
@@ -139,14 +140,16 @@ class PPO(Learner):
 
     @torch.no_grad()
     def _add_targets(self, columns: Columns, progress: float) -> None:
-        """Adds the columns `advantage` and `target`."""
+        """Adds the columns `advantage` and `target`, and each signal's `value_weights`."""
         count = len(columns["reward"])
         # Code is compiled and kept for each new size of batch.
         features, actions = (
             functional.pad(columns[name], (0, 0, 0, -count % _ROUND)) for name in ("features", "action")
         )
         gains = self.loudness_rewards(percept_of(columns)).roll(-1)
-        rewards = {_GAME: columns["reward"] * self.reward_weight() + gains, _SOUND: columns["sound_reward"]}
+        rewards, weights = {_GAME: columns["reward"] * self.reward_weight() + gains}, dict.fromkeys(self.signals, 1.0)
+        if self.novelty:
+            rewards[self.novelty.name], weights[self.novelty.name] = columns["novelty"], self.novelty_weight(progress)
         if self.curiosity:
             rewards["Curiosity"] = self.curiosity.rewards(features, actions, features.roll(-1, 0))[:count]
         rewards |= self._added_rewards(columns) if self._added else {}
@@ -161,8 +164,9 @@ class PPO(Learner):
             estimates.append(self._rollout.advantages(reward, value, signal.gamma, self.settings.lambd, ends))
             self._record_signal(name, reward, value)
         advantages = as_tensor(np.stack(estimates, axis=1), self.device)
-        weights = [[self.sound_weight(progress) if name == _SOUND else 1.0] for name in self.signals]
-        returns, advantage = advantages + values, advantages @ advantages.new_tensor(weights)
+        shares = advantages.new_tensor([*weights.values()])
+        columns["value_weights"] = shares if self.novelty and self.novelty.value_fades else torch.ones_like(shares)
+        returns, advantage = advantages + values, advantages @ shares[:, None]
         require_finite(returns.sum().item(), "A value estimate")
         self.network.value_head.follow(returns[decisions])
         spread, mean = torch.std_mean(advantage[decisions], correction=0)

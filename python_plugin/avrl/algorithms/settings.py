@@ -18,6 +18,7 @@ class LearnerSettings(NetworkChoices):
     scale_rewards: bool = setting(False, "divide the game's rewards by the largest return seen")
     loudness_reward: float = setting(0.0, "reward for beating the episode's highest level", within=AT_LEAST_0)
     sound_curiosity: float = setting(0.0, "reward for each level that is new to the episode", within=AT_LEAST_0)
+    vector_curiosity: float = setting(0.0, "without sound: reward for widening a vector's range", within=AT_LEAST_0)
     threads: int = setting(0, "CPU threads for the network; 0 chooses by its size", within=(0, 1024))
 
 

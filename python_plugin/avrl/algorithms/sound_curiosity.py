@@ -4,50 +4,40 @@ import math
 from collections.abc import Hashable
 
 import numpy as np
+from torch import Tensor
 
-from avrl.algorithms.experience import Segment, as_tensors, percept_of
+from avrl.algorithms.experience import Segment
+from avrl.algorithms.novelty import Novelty
 from avrl.networks.fusion import FusionEncoder
 
 _BIN = 0.04  # of the natural log of an RMS: about a third of a decibel
 _STEADY = 0.07  # mean change of level in a decision, up to which a sound is taken as it comes
 _SLOWEST = 0.1  # rate of the running mean of any other
-_ENOUGH_FEEDBACK = 1 / 50  # rewards or endings a decision, at which a game teaches by itself
-_RECENT = 4096  # decisions over which that rate is followed
 
 
-class SoundCuriosity:
+class SoundCuriosity(Novelty):
     """Quieter counts as much as louder, and no level pays twice, so the agent is paid for changing what it hears.
 
     Walking backwards changes it just as well, and an agent that settles on that never learns to use its camera.
     So a level pays up to double when the view draws nearer, and down to nothing when it recedes.
     """
 
-    def __init__(self) -> None:
+    name = "Sound Curiosity"
+    enough_feedback = 1 / 50
+    value_fades = False  # its value trains the encoders that the policy shares
+
+    def __init__(self, strength: float) -> None:
+        super().__init__(strength)
         self._episodes: dict[Hashable, _Episode] = {}
-        self._feedback, self._decisions = 0.0, 0
 
-    def weight(self, progress: float) -> float:
-        """It fades over the run, and gives way as the game's own rewards become frequent."""
-        return max(1 - progress, 0) * max(1 - self._feedback / _ENOUGH_FEEDBACK, 0)
-
-    def rewards(self, segment: Segment, encoder: FusionEncoder) -> np.ndarray:
-        """By row, what the decision earned at a strength of 1. An episode's segments must come in order."""
-        self._follow_feedback(segment)
-        inputs = percept_of(as_tensors(segment.rows, "cpu")).inputs
+    def _earnings(self, segment: Segment, inputs: list[Tensor], encoder: FusionEncoder) -> np.ndarray:
         first, *powers = np.asarray(encoder.power(inputs)).tolist()
         earlier = self._episodes.pop(segment.agent, None)
         episode = earlier if earlier and not segment.starts else _Episode(first)
         is_new = list(map(episode.hear, powers))
         if not segment.done:
             self._episodes[segment.agent] = episode
-        rewards = np.array(is_new) * np.clip(1 + 2 * np.asarray(encoder.looming(inputs)), 0, 2)
-        return np.append(rewards, 0).astype(np.float32)
-
-    def _follow_feedback(self, segment: Segment) -> None:
-        """A cost that every decision bears is no feedback."""
-        events = max(np.count_nonzero(segment.rewards > np.median(segment.rewards)), segment.ended)
-        self._decisions = min(self._decisions, _RECENT) + len(segment)
-        self._feedback += (events - self._feedback * len(segment)) / self._decisions
+        return np.array(is_new) * np.clip(1 + 2 * np.asarray(encoder.looming(inputs)), 0, 2)
 
 
 class _Episode:

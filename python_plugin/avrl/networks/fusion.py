@@ -84,6 +84,9 @@ class FusionEncoder(nn.Module):
         """Between consecutive rows, how surely the view draws nearer. It is 0 without the light CNN."""
         return sum(encoder.looming(cells) for encoder, cells in self._pairs(inputs, LightEncoder))
 
+    def vectors(self, inputs: Sequence[Tensor]) -> Tensor:
+        return torch.cat([vectors.flatten(1) for _, vectors in self._pairs(inputs, VectorEncoder)], dim=1)
+
     def has(self, kind: type[SensorEncoder]) -> bool:
         return any(isinstance(encoder, kind) for encoder in self.encoders)
 
@@ -96,6 +99,11 @@ def reads_levels(blueprint: Blueprint) -> bool:
     heard = [sensor for sensor in blueprint.sensors if sensor.audio and _is_used(sensor, choices.senses)]
     has_ours = any(not _custom_path(sensor, blueprint) for sensor in heard)
     return has_ours and issubclass(_AUDIO_ENCODERS[choices.audio_encoder], LevelEncoder)
+
+
+def reads_vectors(blueprint: Blueprint) -> bool:
+    others = (sensor for sensor in blueprint.sensors if not (sensor.audio or sensor.is_camera or sensor.is_set))
+    return any(not _custom_path(sensor, blueprint) for sensor in others)
 
 
 def _custom_path(sensor: Sensor, blueprint: Blueprint) -> str | None:
